@@ -1,0 +1,8 @@
+import { Arena } from '../memory/arena.ts';
+import { Executor, type Outcome, type Task } from './jobs.ts';
+
+/** What a thread of the pool does with each task. */
+export function createWorker(memory: WebAssembly.Memory): (task: Task) => Outcome {
+  const executor = new Executor(new Arena(memory));
+  return (task) => executor.execute(task);
+}

@@ -1,0 +1,121 @@
+import { BINARY, type DataType, FLOAT64, INT64 } from '../../core/types.ts';
+import {
+  type Cell,
+  coerce,
+  type F64,
+  I32,
+  type I64,
+  type Like,
+  routine,
+  type Value,
+  when,
+} from '../../wasm/index.ts';
+import { failIf } from '../runtime/host.ts';
+import { allocateOnHeap } from '../runtime/region.ts';
+import { copyWords } from '../values/bytes.ts';
+import { type Bytes, holdsBytes, SqlValue } from '../values/value.ts';
+
+/** One piece of a reducer's state. Its type is also that of its column in an exported state. */
+export interface StateField<Access = unknown> {
+  readonly type: DataType;
+  /** Zero or empty if absent. */
+  readonly initial?: bigint | number;
+  /** It holds a row number, which moves when the state is merged in behind other rows. */
+  readonly isRowNumber?: boolean;
+  /** It stays at its initial value for the first 2^31 rows, and so takes no room until then. */
+  readonly onlyForManyRows?: boolean;
+  /** `cells` are the parts of the value, and for bytes also their capacity. */
+  access(cells: readonly Cell<Value>[]): Access;
+}
+
+export function integerField(
+  options: Pick<StateField, 'initial' | 'isRowNumber' | 'onlyForManyRows'> = {},
+): StateField<Cell<I64>> {
+  return { type: INT64, ...options, access: ([cell]) => cell as Cell<I64> };
+}
+
+export function floatField(initial = 0): StateField<Cell<F64>> {
+  return { type: FLOAT64, initial, access: ([cell]) => cell as Cell<F64> };
+}
+
+export interface ValueCell {
+  get(): SqlValue;
+  /** Keeps its own copy of bytes, and ignores the null flag. */
+  set(value: SqlValue): void;
+}
+
+/** Holds any one value that is not null. */
+export function valueField(type: DataType, initial?: bigint | number): StateField<ValueCell> {
+  return {
+    type,
+    initial,
+    access: (cells) => ({
+      get: () =>
+        new SqlValue(
+          type,
+          cells.map((cell) => cell.get()),
+        ),
+      set: (value) => {
+        if (holdsBytes(type)) new StateBuffer(cells).assign(value.bytes);
+        else for (const [i, cell] of cells.entries()) cell.set(value.parts[i]!);
+      },
+    }),
+  };
+}
+
+/** Holds bytes that can grow: the values of a median, the registers of a sketch. */
+export function bufferField(): StateField<StateBuffer> {
+  return { type: BINARY, access: (cells) => new StateBuffer(cells) };
+}
+
+const LARGEST_BUFFER = 2 ** 31 - 2 ** 16;
+
+/** Moves a buffer to one with room for `needed` bytes, and returns its address and capacity. */
+const regrow = routine('regrowBuffer', [I32, I32, I32], [I32, I32], (address, length, needed) => {
+  failIf(needed.gtU(LARGEST_BUFFER), 'limit_exceeded', 'The values kept for one group exceed 2 GiB.');
+  const doubled = length.gtU(LARGEST_BUFFER / 2).select(coerce(I32, LARGEST_BUFFER), length.shl(1));
+  const capacity = needed.max(doubled).add(7).and(~7);
+  // Eight more, so that a copy by words from an odd length stays inside.
+  const moved = allocateOnHeap(capacity.add(8));
+  copyWords(moved, { address, length });
+  return [moved, capacity] as [I32, I32];
+});
+
+/** Bytes that a group owns. They move, so they must hold no addresses. */
+export class StateBuffer {
+  private readonly address: Cell<I32>;
+  private readonly capacity: Cell<I32>;
+  /** Lower it to drop bytes from the end. */
+  readonly length: Cell<I32>;
+
+  constructor(cells: readonly Cell<Value>[]) {
+    [this.address, this.length, this.capacity] = cells as [Cell<I32>, Cell<I32>, Cell<I32>];
+  }
+
+  /** Valid until the buffer next grows. */
+  get(): Bytes {
+    return { address: this.address.get(), length: this.length.get() };
+  }
+
+  /** Makes it longer by `bytes`, which are not cleared, and returns their address. */
+  extend(bytes: Like<I32>): I32 {
+    const length = this.length.get();
+    const needed = length.add(bytes);
+    when(needed.gtU(this.capacity.get()), () => {
+      const [address, capacity] = regrow(this.address.get(), length, needed);
+      this.address.set(address);
+      this.capacity.set(capacity);
+    });
+    this.length.set(needed);
+    return this.address.get().add(length);
+  }
+
+  append(bytes: Bytes): void {
+    copyWords(this.extend(bytes.length), bytes);
+  }
+
+  assign(bytes: Bytes): void {
+    this.length.set(0);
+    this.append(bytes);
+  }
+}

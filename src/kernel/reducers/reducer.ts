@@ -1,0 +1,60 @@
+import type { Aggregate } from '../../sql/plan.ts';
+import type { I32, I64 } from '../../wasm/index.ts';
+import type { SqlValue } from '../values/value.ts';
+import type { StateField } from './fields.ts';
+
+export type Fields = Readonly<Record<string, StateField>>;
+
+export type State<F extends Fields> = { readonly [Name in keyof F]: ReturnType<F[Name]['access']> };
+
+export interface Input {
+  readonly args: readonly SqlValue[];
+  /** The row's position in the whole input. Only for a reducer that is `ordered`. */
+  readonly row: I64;
+  /** How many rows the state took before this one. */
+  readonly count: I64;
+}
+
+/**
+ * How a state is kept. Every path is generated from this one definition, whether the state lies in a table,
+ * in registers or in a record on its way to another thread.
+ *
+ * The engine applies FILTER and DISTINCT, skips nulls and counts the rows that each state takes. Rows and
+ * states arrive in any order.
+ */
+export interface Reducer<F extends Fields = Fields> {
+  /** Aggregates whose reducers have one name, and whose arguments and filters are equal, share a state. */
+  readonly name: string;
+  readonly fields: F;
+  /** Positions of the arguments that may be null. A null in any other skips the row. */
+  readonly keepsNulls?: readonly number[];
+  /** It needs row numbers. */
+  readonly ordered?: boolean;
+  update(state: State<F>, input: Input): void;
+  /** `other` is read-only and has taken at least one row; `state` may have taken none. */
+  combine(state: State<F>, other: State<F>, counts: { readonly own: I64; readonly other: I64 }): void;
+  /** For row numbers inside a buffer: adds `rows` to each, in place. */
+  rebase?(state: State<F>, rows: I64): void;
+  /** Whether a state from outside is safe to combine and finalize. Only buffers can be unsafe. */
+  isSound?(state: State<F>, count: I64): I32;
+}
+
+/** An aggregate function, for one call of it. */
+export interface Implementation<F extends Fields = Fields> {
+  readonly reducer: Reducer<F>;
+  /** Over no rows the result is null and `finalize` is not called, unless this is set. */
+  readonly definedOverNoRows?: boolean;
+  /** It may reorder a buffer in ways that mean the same, and may return scratch memory. */
+  finalize(state: State<F>, count: I64): SqlValue;
+}
+
+export type AggregateFunction = (aggregate: Aggregate) => Implementation;
+
+/** Infers the fields, so that the methods see a typed state. */
+export function reducer<F extends Fields>(definition: Reducer<F>): Reducer<F> {
+  return definition;
+}
+
+export function implementation<F extends Fields>(definition: Implementation<F>): Implementation {
+  return definition as unknown as Implementation;
+}

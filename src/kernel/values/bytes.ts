@@ -1,0 +1,76 @@
+import {
+  block,
+  copyMemory,
+  forRange,
+  I32,
+  type I64,
+  i32,
+  i64,
+  int64,
+  leave,
+  routine,
+  uint8,
+  variable,
+  vector128,
+  when,
+} from '../../wasm/index.ts';
+import type { Bytes } from './value.ts';
+
+/** Above this, the runtime's memmove repays the call. */
+const LONG_COPY = 256;
+
+/** Copies 16 bytes at a time, so it may overwrite up to 16 bytes past the end of the target. */
+export function copyPadded(target: I32, { address, length }: Bytes): void {
+  vector128.store(target, vector128.load(address));
+  when(length.gtU(16), () =>
+    when(
+      length.gtU(LONG_COPY),
+      () => copyMemory(target, address, length),
+      () =>
+        forRange(16, length, 16, (at) => vector128.store(target.add(at), vector128.load(address.add(at)))),
+    ),
+  );
+}
+
+/** Copies 8 bytes at a time, for a target whose size was rounded up to that. */
+export function copyWords(target: I32, { address, length }: Bytes): void {
+  when(
+    length.gtU(LONG_COPY),
+    () => copyMemory(target, address, length),
+    () => forRange(0, length, 8, (at) => int64.store(target.add(at), int64.load(address.add(at)))),
+  );
+}
+
+/** Keeps the low `count` bytes of a word, for a count from 0 to 7. */
+export function lowBytes(word: I64, count: I32): I64 {
+  return word.and(i64(-1).shl(count.shl(3).toI64U()).xor(-1));
+}
+
+export function bytesEqual(a: Bytes, b: Bytes): I32 {
+  const equal = variable(i32(0));
+  block((differ) => {
+    differ(a.length.ne(b.length));
+    const difference = (at: I32): I64 => int64.load(a.address.add(at)).xor(int64.load(b.address.add(at)));
+    const whole = a.length.and(~7);
+    forRange(0, whole, 8, (at) => differ(difference(at).ne(0)));
+    equal.set(lowBytes(difference(whole), a.length.and(7)).isZero());
+  });
+  return equal.get();
+}
+
+const compare = routine('compareBytes', [I32, I32, I32, I32], [I32], (a, aLength, b, bLength) => {
+  const common = aLength.min(bLength);
+  forRange(0, common, 8, (at, next, exit) => {
+    const difference = int64.load(a.add(at)).xor(int64.load(b.add(at)));
+    next(difference.isZero());
+    const first = at.add(difference.trailingZeros().toI32().shrU(3));
+    exit(first.geU(common));
+    leave(uint8.load(a.add(first)).sub(uint8.load(b.add(first))));
+  });
+  return aLength.sub(bLength);
+});
+
+/** Negative, zero or positive, comparing as unsigned bytes. */
+export function compareBytes(a: Bytes, b: Bytes): I32 {
+  return compare(a.address, a.length, b.address, b.length);
+}

@@ -1,0 +1,159 @@
+import { SwissaggError } from '../core/errors.ts';
+
+export const PAGE_BITS = 14;
+export const PAGE_BYTES = 1 << PAGE_BITS;
+
+/** One WebAssembly page short of 4 GiB, so that the end of any range still fits 32 bits. */
+export const MAX_ARENA_BYTES = 2 ** 32 - 2 ** 16;
+const MAX_PAGES = 2 ** (32 - PAGE_BITS);
+export const MAX_OWNERS = 4096;
+
+// The arena starts with its own bookkeeping. These are positions in 32-bit words.
+const LOWEST_FREE = 16;
+const HIGH_WATER = 32;
+const HELD = 64;
+const PEAK = HELD + MAX_OWNERS;
+const OWNERS = PEAK + MAX_OWNERS;
+const LENGTHS = OWNERS + MAX_PAGES;
+const RESERVED_PAGES = Math.ceil(((LENGTHS + MAX_PAGES) * 4) / PAGE_BYTES);
+
+/** Where kernels find the owner of each page. */
+export const OWNERS_ADDRESS = OWNERS * 4;
+const FREE = 0;
+/** `HELD` and `PEAK` count the whole arena in the slot that no owner has. */
+const EVERYONE = 0;
+
+/**
+ * Shared memory, handed out in runs of pages. Any thread may allocate. A page is claimed by writing its
+ * owner with one compare-and-swap, so there is no lock, and a thread that dies strands nothing: its pages
+ * go back with the rest of their owner's. The lowest free run wins, which keeps reusing warm pages.
+ */
+export class Arena {
+  readonly memory: WebAssembly.Memory;
+  readonly bytes: Buffer;
+  readonly view: DataView;
+  /** The arena as uint32, indexed by `address >>> 2`. */
+  readonly words: Uint32Array;
+  private readonly owners: Uint32Array;
+
+  /** Pages below `floor` are never used, which lets tests work above 2 GiB. */
+  static create(floor = 0, bytes = MAX_ARENA_BYTES): Arena {
+    const size = Math.ceil(bytes / 2 ** 16);
+    const arena = new Arena(new WebAssembly.Memory({ initial: size, maximum: size, shared: true }));
+    const first = Math.max(RESERVED_PAGES, Math.ceil(floor / PAGE_BYTES));
+    arena.owners.fill(MAX_OWNERS, 0, first);
+    arena.words[LOWEST_FREE] = first;
+    return arena;
+  }
+
+  constructor(memory: WebAssembly.Memory) {
+    this.memory = memory;
+    this.bytes = Buffer.from(memory.buffer);
+    this.view = new DataView(memory.buffer);
+    this.words = new Uint32Array(memory.buffer);
+    this.owners = this.words.subarray(OWNERS, OWNERS + memory.buffer.byteLength / PAGE_BYTES);
+  }
+
+  /** The address of at least `bytes` bytes, which hold whatever their last owner left. */
+  allocate(owner: number, bytes: number): number {
+    const pages = Math.max(1, Math.ceil(bytes / PAGE_BYTES));
+    const hint = Atomics.load(this.words, LOWEST_FREE);
+    // Counted first: if the thread dies here, `freeAll` looks too far rather than not far enough.
+    this.count(owner, pages);
+    const first = this.claim(owner, pages, hint) ?? this.claim(owner, pages, 0);
+    if (first === undefined) {
+      this.count(owner, -pages);
+      throw new SwissaggError(
+        'out_of_memory',
+        'The query ran out of memory. Group by fewer keys, or aggregate the input in parts.',
+      );
+    }
+    this.words[LENGTHS + first] = pages;
+    this.raise(HIGH_WATER, first + pages);
+    return first * PAGE_BYTES;
+  }
+
+  free(address: number): void {
+    const first = address >>> PAGE_BITS;
+    const pages = this.words[LENGTHS + first]!;
+    const owner = this.owners[first]!;
+    this.vacate(first, pages);
+    this.count(owner, -pages);
+  }
+
+  /** Call it only once no thread works for `owner` any more. */
+  freeAll(owner: number): void {
+    const held = this.words[HELD + owner]!;
+    for (let left = held, page = 0; left > 0; left--) {
+      page = this.owners.indexOf(owner, page);
+      if (page < 0) break;
+      this.vacate(page, 1);
+    }
+    this.count(owner, -held);
+    this.words[PEAK + owner] = 0;
+  }
+
+  /** Usable bytes in the allocation that starts at `address`. */
+  sizeOf(address: number): number {
+    return this.words[LENGTHS + (address >>> PAGE_BITS)]! * PAGE_BYTES;
+  }
+
+  heldBytes(owner = EVERYONE): number {
+    return Atomics.load(this.words, HELD + owner) * PAGE_BYTES;
+  }
+
+  peakBytes(owner = EVERYONE): number {
+    return Atomics.load(this.words, PEAK + owner) * PAGE_BYTES;
+  }
+
+  /** The end of the highest page ever used. Touched pages stay resident, so this bounds what the arena costs. */
+  get highWater(): number {
+    return Atomics.load(this.words, HIGH_WATER) * PAGE_BYTES;
+  }
+
+  /** Copies bytes in. `fill` is a plain memcpy, where `set` on shared memory crawls unless both sides are aligned alike. */
+  write(address: number, source: Uint8Array): void {
+    if (source.length > 0) this.bytes.fill(source, address, address + source.length);
+  }
+
+  slice(address: number, length: number): Buffer {
+    return this.bytes.subarray(address, address + length);
+  }
+
+  private claim(owner: number, pages: number, from: number): number | undefined {
+    const { owners, words } = this;
+    const lowest = owners.indexOf(FREE, from);
+    for (let first = lowest; first >= 0 && first + pages <= owners.length; ) {
+      let end = first;
+      while (end < first + pages && owners[end] === FREE) end++;
+      if (end === first + pages) {
+        end = first;
+        while (end < first + pages && Atomics.compareExchange(owners, end, FREE, owner) === FREE) end++;
+        if (end === first + pages) {
+          Atomics.compareExchange(words, LOWEST_FREE, from, first === lowest ? end : lowest);
+          return first;
+        }
+        this.vacate(first, end - first);
+      }
+      first = owners.indexOf(FREE, end + 1);
+    }
+    return undefined;
+  }
+
+  private vacate(first: number, pages: number): void {
+    for (let page = first; page < first + pages; page++) Atomics.store(this.owners, page, FREE);
+    // Only a hint, so a race does no harm: a search that fails from there starts over from the bottom.
+    if (first < Atomics.load(this.words, LOWEST_FREE)) Atomics.store(this.words, LOWEST_FREE, first);
+  }
+
+  private count(owner: number, pages: number): void {
+    this.raise(PEAK + owner, Atomics.add(this.words, HELD + owner, pages) + pages);
+    this.raise(PEAK + EVERYONE, Atomics.add(this.words, HELD + EVERYONE, pages) + pages);
+  }
+
+  private raise(word: number, value: number): void {
+    for (let seen = this.words[word]!; seen < value; ) {
+      seen = Atomics.compareExchange(this.words, word, seen, value);
+    }
+  }
+}

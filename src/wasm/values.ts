@@ -1,0 +1,290 @@
+import { float64, signed, type ValueType } from './binary.ts';
+import { body, type Operand } from './body.ts';
+
+/** An immutable value of the generated program. Its methods emit code and return the result. */
+export abstract class Value implements Operand {
+  abstract readonly type: ValueType;
+  private readonly source: Pick<Operand, 'push'>;
+
+  constructor(source: Pick<Operand, 'push'>) {
+    this.source = source;
+  }
+
+  push(): void {
+    this.source.push();
+  }
+}
+
+/** The class of a value, which doubles as its type in signatures. */
+export interface Kind<T extends Value = Value> {
+  new (source: Pick<Operand, 'push'>): T;
+  readonly type: ValueType;
+}
+
+export function kindOf<T extends Value>(value: T): Kind<T> {
+  return value.constructor as Kind<T>;
+}
+
+/** Emits one instruction, or a chain that passes its result along, and names what comes out. */
+export function apply<T extends Value>(
+  kind: Kind<T>,
+  instruction: string | readonly string[],
+  operands: readonly Operand[],
+  immediates?: readonly number[],
+): T {
+  for (const operand of operands) operand.push();
+  for (const step of typeof instruction === 'string' ? [instruction] : instruction) {
+    body().emit(step, immediates);
+  }
+  return new kind(body().pop(kind.type));
+}
+
+export function i32(value: number | bigint): I32 {
+  return new I32({ push: () => body().emit('i32.const', signed(BigInt.asIntN(32, BigInt(value)))) });
+}
+
+export function i64(value: number | bigint): I64 {
+  return new I64({ push: () => body().emit('i64.const', signed(BigInt.asIntN(64, BigInt(value)))) });
+}
+
+export function f64(value: number): F64 {
+  return new F64({ push: () => body().emit('f64.const', float64(value)) });
+}
+
+/** A value, or a constant that takes its type. */
+export type Like<T extends Value> = T | number | bigint;
+
+/** Gives a constant the type `kind`, and refuses a value of another type at the line that passed it. */
+export function coerce<T extends Value>(kind: Kind<T>, value: Like<T>): T {
+  if (value instanceof Value) {
+    if (value.type !== kind.type) throw new TypeError(`Expected ${kind.type}, found ${value.type}`);
+    return value;
+  }
+  const constant: Value = kind.type === 'f64' ? f64(Number(value)) : (kind.type === 'i32' ? i32 : i64)(value);
+  return coerce(kind, constant as T);
+}
+
+abstract class Scalar extends Value {
+  protected unary(operation: string): this {
+    return apply(kindOf(this), `${this.type}.${operation}`, [this]);
+  }
+
+  protected binary(operation: string, other: Like<this>): this {
+    return apply(kindOf(this), `${this.type}.${operation}`, [this, coerce(kindOf(this), other)]);
+  }
+
+  protected compare(operation: string, other: Like<this>): I32 {
+    return apply(I32, `${this.type}.${operation}`, [this, coerce(kindOf(this), other)]);
+  }
+
+  add(other: Like<this>): this {
+    return this.binary('add', other);
+  }
+  sub(other: Like<this>): this {
+    return this.binary('sub', other);
+  }
+  mul(other: Like<this>): this {
+    return this.binary('mul', other);
+  }
+  eq(other: Like<this>): I32 {
+    return this.compare('eq', other);
+  }
+  ne(other: Like<this>): I32 {
+    return this.compare('ne', other);
+  }
+}
+
+/** Division, comparison and right shift are signed; their twins that end in `U` are unsigned. */
+abstract class Integer extends Scalar {
+  div(other: Like<this>): this {
+    return this.binary('div_s', other);
+  }
+  divU(other: Like<this>): this {
+    return this.binary('div_u', other);
+  }
+  rem(other: Like<this>): this {
+    return this.binary('rem_s', other);
+  }
+  remU(other: Like<this>): this {
+    return this.binary('rem_u', other);
+  }
+  shr(other: Like<this>): this {
+    return this.binary('shr_s', other);
+  }
+  shrU(other: Like<this>): this {
+    return this.binary('shr_u', other);
+  }
+  and(other: Like<this>): this {
+    return this.binary('and', other);
+  }
+  or(other: Like<this>): this {
+    return this.binary('or', other);
+  }
+  xor(other: Like<this>): this {
+    return this.binary('xor', other);
+  }
+  shl(other: Like<this>): this {
+    return this.binary('shl', other);
+  }
+  rotl(other: Like<this>): this {
+    return this.binary('rotl', other);
+  }
+  lt(other: Like<this>): I32 {
+    return this.compare('lt_s', other);
+  }
+  ltU(other: Like<this>): I32 {
+    return this.compare('lt_u', other);
+  }
+  le(other: Like<this>): I32 {
+    return this.compare('le_s', other);
+  }
+  leU(other: Like<this>): I32 {
+    return this.compare('le_u', other);
+  }
+  gt(other: Like<this>): I32 {
+    return this.compare('gt_s', other);
+  }
+  gtU(other: Like<this>): I32 {
+    return this.compare('gt_u', other);
+  }
+  ge(other: Like<this>): I32 {
+    return this.compare('ge_s', other);
+  }
+  geU(other: Like<this>): I32 {
+    return this.compare('ge_u', other);
+  }
+  leadingZeros(): this {
+    return this.unary('clz');
+  }
+  trailingZeros(): this {
+    return this.unary('ctz');
+  }
+  countOnes(): this {
+    return this.unary('popcnt');
+  }
+  isZero(): I32 {
+    return apply(I32, `${this.type}.eqz`, [this]);
+  }
+  neg(): this {
+    return coerce(kindOf(this), 0).sub(this);
+  }
+  min(other: Like<this>): this {
+    return this.lt(other).select(this, coerce(kindOf(this), other));
+  }
+  max(other: Like<this>): this {
+    return this.gt(other).select(this, coerce(kindOf(this), other));
+  }
+  toF64(): F64 {
+    return apply(F64, `f64.convert_${this.type}_s`, [this]);
+  }
+  toF64U(): F64 {
+    return apply(F64, `f64.convert_${this.type}_u`, [this]);
+  }
+}
+
+/** Also an address, and a condition: comparisons give 0 or 1. */
+export class I32 extends Integer {
+  static readonly type = 'i32';
+  readonly type = 'i32';
+
+  /** Logical negation. */
+  not(): I32 {
+    return this.isZero();
+  }
+  /** Chooses without a branch. */
+  select<T extends Value>(ifTrue: T, ifFalse: T): T {
+    return apply(kindOf(ifTrue), 'select', [ifTrue, coerce(kindOf(ifTrue), ifFalse), this]);
+  }
+  toI64(): I64 {
+    return apply(I64, 'i64.extend_i32_s', [this]);
+  }
+  toI64U(): I64 {
+    return apply(I64, 'i64.extend_i32_u', [this]);
+  }
+  /** The float32 with these bits. */
+  asFloat32(): F64 {
+    return apply(F64, ['f32.reinterpret_i32', 'f64.promote_f32'], [this]);
+  }
+}
+
+export class I64 extends Integer {
+  static readonly type = 'i64';
+  readonly type = 'i64';
+
+  /** The low half. */
+  toI32(): I32 {
+    return apply(I32, 'i32.wrap_i64', [this]);
+  }
+  /** The float64 with these bits. */
+  asFloat(): F64 {
+    return apply(F64, 'f64.reinterpret_i64', [this]);
+  }
+}
+
+export class F64 extends Scalar {
+  static readonly type = 'f64';
+  readonly type = 'f64';
+
+  div(other: Like<this>): this {
+    return this.binary('div', other);
+  }
+  min(other: Like<this>): this {
+    return this.binary('min', other);
+  }
+  max(other: Like<this>): this {
+    return this.binary('max', other);
+  }
+  copysign(other: Like<this>): this {
+    return this.binary('copysign', other);
+  }
+  lt(other: Like<this>): I32 {
+    return this.compare('lt', other);
+  }
+  le(other: Like<this>): I32 {
+    return this.compare('le', other);
+  }
+  gt(other: Like<this>): I32 {
+    return this.compare('gt', other);
+  }
+  ge(other: Like<this>): I32 {
+    return this.compare('ge', other);
+  }
+  abs(): this {
+    return this.unary('abs');
+  }
+  neg(): this {
+    return this.unary('neg');
+  }
+  ceil(): this {
+    return this.unary('ceil');
+  }
+  floor(): this {
+    return this.unary('floor');
+  }
+  trunc(): this {
+    return this.unary('trunc');
+  }
+  nearest(): this {
+    return this.unary('nearest');
+  }
+  sqrt(): this {
+    return this.unary('sqrt');
+  }
+  isNaN(): I32 {
+    return this.ne(this);
+  }
+  /** Truncates, and saturates at the ends of the range. */
+  toI64(): I64 {
+    return apply(I64, 'i64.trunc_sat_f64_s', [this]);
+  }
+  toI64U(): I64 {
+    return apply(I64, 'i64.trunc_sat_f64_u', [this]);
+  }
+  bits(): I64 {
+    return apply(I64, 'i64.reinterpret_f64', [this]);
+  }
+  /** The bits of the nearest float32. */
+  float32Bits(): I32 {
+    return apply(I32, ['f32.demote_f64', 'i32.reinterpret_f32'], [this]);
+  }
+}
