@@ -1,6 +1,8 @@
 import type { Table } from 'apache-arrow';
-import type { Field } from '../core/schema.ts';
+import type { Query, QueryOptions } from '../core/query.ts';
+import type { Field, InputField } from '../core/schema.ts';
 import type { ResultBatch } from '../core/vectors.ts';
+import type { Plan } from '../sql/plan.ts';
 
 /** Arrow IPC, stream or file: whole, or in chunks that are not kept once the next is asked for. */
 export type Input = Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | Table;
@@ -8,6 +10,36 @@ export type Input = Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | Table
 export interface EngineOptions {
   /** By default, as many as there are processors. */
   readonly threads?: number;
+  /** Bytes that all queries together may hold. By default, half of what the process is allowed. */
+  readonly memory?: number;
+  /** Where private temporary files go. By default, the system's place for them. */
+  readonly spillDirectory?: string;
+}
+
+export interface Engine {
+  /** The result as an Arrow IPC stream. */
+  aggregate(input: Input, query: Query, options?: QueryOptions): Promise<Uint8Array>;
+  aggregateToTable(input: Input, query: Query, options?: QueryOptions): Promise<Table>;
+  /** The result as an Arrow IPC stream, in chunks. */
+  aggregateToStream(input: Input, query: Query, options?: QueryOptions): AsyncIterable<Uint8Array>;
+  /** The result in place, with its statistics. */
+  run(input: Input, query: Query, options?: QueryOptions): Promise<Result>;
+  /** The input's columns, as queries see them. */
+  schema(input: Input): Promise<readonly InputField[]>;
+  usage(): Usage;
+  close(): Promise<void>;
+}
+
+/** What the engine holds now, and what it has done since it started. */
+export interface Usage {
+  readonly threads: number;
+  readonly openQueries: number;
+  readonly queuedTasks: number;
+  readonly heldBytes: number;
+  readonly budgetBytes: number;
+  readonly spilledBytes: number;
+  readonly kernelHits: number;
+  readonly kernelMisses: number;
 }
 
 export type KeyMode = 'none' | 'direct' | 'normalized' | 'serialized';
@@ -22,6 +54,7 @@ export interface Statistics {
   readonly keyModes: readonly KeyMode[];
   readonly strategies: readonly Strategy[];
   readonly peakBytes: number;
+  readonly spilledBytes: number;
   /** Milliseconds of wall time in each phase, in order. */
   readonly timings: Readonly<Record<string, number>>;
 }
@@ -30,6 +63,8 @@ export interface Statistics {
 export interface Result {
   readonly fields: readonly Field[];
   readonly rows: number;
+  /** The typed plan that was run, as plain data. */
+  readonly plan: Plan;
   readonly statistics: Statistics;
   /** Can be read once. A batch's buffers are valid until the next is asked for, or `release` is called. */
   batches(): Iterable<ResultBatch>;

@@ -19,7 +19,7 @@ export interface Input {
  * How a state is kept. Every path is generated from this one definition, whether the state lies in a table,
  * in registers or in a record on its way to another thread.
  *
- * The engine applies FILTER and DISTINCT, skips nulls and counts the rows that each state takes. Rows and
+ * The engine applies FILTER, skips nulls and counts the rows that each state takes. Rows and
  * states arrive in any order.
  */
 export interface Reducer<F extends Fields = Fields> {
