@@ -190,5 +190,5 @@ const divideUnsigned = routine('divide128', [I64, I64, I64, I64], [I64, I64, I64
       remainder.set(remainder.get().sub(step.mul(divisor)));
     },
   );
-  return [...quotient.get().words, ...remainder.get().words];
+  return [...quotient.get().words, ...remainder.get().words] as [I64, I64, I64, I64];
 });
