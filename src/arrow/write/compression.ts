@@ -1,6 +1,4 @@
-export const COMPRESSIONS = ['lz4', 'zstd'] as const;
-
-export type Compression = (typeof COMPRESSIONS)[number];
+import type { Compression } from '../../core/output.ts';
 
 export interface Compressor {
   /** Its CompressionType in Message.fbs. */
