@@ -1,4 +1,4 @@
-/** Every way a request can fail. The codes are public API, and docs/errors.md lists them. */
+/** Every way a request can fail. The codes are public API, and docs/operations.md lists them. */
 export const ERRORS = {
   syntax_error: { status: 400, title: 'The query cannot be parsed' },
   unknown_column: { status: 400, title: 'The query names a column that the input lacks' },
@@ -12,8 +12,17 @@ export const ERRORS = {
   unsupported_arrow: { status: 400, title: 'The input uses a part of Arrow that is not supported' },
   not_arrow: { status: 415, title: 'The input is in another format' },
 
+  invalid_request: { status: 400, title: 'The request is not valid HTTP' },
+  unauthorized: { status: 401, title: 'The request lacks the right token' },
+  forbidden: { status: 403, title: 'The request comes from a foreign origin or host name' },
+  method_not_allowed: { status: 405, title: 'The resource does not take this method' },
+  not_acceptable: { status: 406, title: 'No format of the result is acceptable' },
+  stalled: { status: 408, title: 'The client stopped sending or reading' },
+  unsupported_encoding: { status: 415, title: 'The body has a Content-Encoding that is not supported' },
+
   not_found: { status: 404, title: 'There is no such resource' },
   limit_exceeded: { status: 413, title: 'The request is past a limit' },
+  timed_out: { status: 413, title: 'The query ran past its time limit' },
   out_of_memory: { status: 413, title: 'The query needs more memory than there is' },
 
   overflow: { status: 422, title: 'A value does not fit its type' },
@@ -40,4 +49,12 @@ export class SwissaggError extends Error {
   get status(): number {
     return ERRORS[this.code].status;
   }
+}
+
+/** An error as it crosses HTTP: RFC 9457 problem details. */
+export interface Problem {
+  readonly title: string;
+  readonly status: number;
+  readonly code: ErrorCode;
+  readonly detail: string;
 }

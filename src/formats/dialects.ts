@@ -21,18 +21,11 @@ export const JSON_DIALECT: Dialect = {
   text: (out, source, start, end) => writeQuoted(out, source, start, end, JSON_ESCAPES),
 };
 
-/** Values as they are, for a caller that makes them safe itself. */
-export const PLAIN_DIALECT: Dialect = {
-  null: 'NULL',
-  nonFinite: String,
-  binary: (bytes) => `\\x${bytes.toString('hex')}`,
-  text: (out, source, start, end) => out.append(source.subarray(start, end)),
-};
-
 /** RFC 4180. An empty string is quoted, which sets it apart from null. */
 export const CSV_DIALECT: Dialect = {
-  ...PLAIN_DIALECT,
   null: '',
+  nonFinite: String,
+  binary: (bytes) => `\\x${bytes.toString('hex')}`,
   text(out, source, start, end) {
     if (start === end || !copyUnless(out, source, start, end, CSV_SPECIALS)) {
       writeQuoted(out, source, start, end, CSV_ESCAPES);

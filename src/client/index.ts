@@ -1,0 +1,126 @@
+import type { Table } from 'apache-arrow';
+import type { OutputOptions } from '../core/output.ts';
+import type { Query, QueryOptions } from '../core/query.ts';
+import type { ClientInput } from './input.ts';
+import { type Row, readRows } from './rows.ts';
+import { type Call, type ClientOptions, Transport } from './transport.ts';
+
+export { type ErrorCode, SwissaggError } from '../core/errors.ts';
+export type { Format, OutputOptions } from '../core/output.ts';
+export type { Query, QueryOptions, ShortQuery } from '../core/query.ts';
+export type { ClientInput } from './input.ts';
+export type { Row, Value } from './rows.ts';
+export type { ClientOptions } from './transport.ts';
+
+export interface Explanation {
+  readonly columns: readonly { readonly name: string; readonly type: string }[];
+  /** Rows of input. */
+  readonly rows: number;
+  readonly groups: number;
+  readonly keyModes: readonly string[];
+  readonly strategies: readonly string[];
+  readonly peakBytes: number;
+  readonly spilledBytes: number;
+  /** Milliseconds in each phase. */
+  readonly timings: Readonly<Record<string, number>>;
+  readonly plan: object;
+}
+
+export function createClient(options: ClientOptions): Client {
+  return new Client(options);
+}
+
+export type { Client };
+
+/** A swissagg service. Every failure is a `SwissaggError`, except one thrown by the input itself. */
+class Client {
+  readonly #transport: Transport;
+
+  constructor(options: ClientOptions) {
+    this.#transport = new Transport(options);
+  }
+
+  /** The result as an Arrow IPC stream, or in the `format` asked for. */
+  aggregate(input: ClientInput, query: Query, options?: QueryOptions & OutputOptions): Promise<Uint8Array> {
+    const call = queryCall('v1/aggregate', input, query, options);
+    return this.#transport.send(call, async (response) => new Uint8Array(await response.arrayBuffer()));
+  }
+
+  /** As `aggregate`, in chunks. */
+  aggregateToStream(
+    input: ClientInput,
+    query: Query,
+    options?: QueryOptions & OutputOptions,
+  ): AsyncIterable<Uint8Array> {
+    return this.#transport.stream(queryCall('v1/aggregate', input, query, options));
+  }
+
+  async aggregateToTable(input: ClientInput, query: Query, options?: QueryOptions): Promise<Table> {
+    const { tableFromIPC } = await import('apache-arrow');
+    return tableFromIPC(await this.aggregate(input, query, options));
+  }
+
+  /** The result as plain objects. */
+  async aggregateToRows(input: ClientInput, query: Query, options?: QueryOptions): Promise<Row[]> {
+    const parts: Row[][] = [];
+    for await (const rows of this.#rowChunks(input, query, options)) parts.push(rows);
+    return parts.flat();
+  }
+
+  /** As `aggregateToRows`, without holding them all. */
+  async *iterateRows(input: ClientInput, query: Query, options?: QueryOptions): AsyncIterable<Row> {
+    for await (const rows of this.#rowChunks(input, query, options)) yield* rows;
+  }
+
+  /** Runs the query and tells how it ran. */
+  explain(input: ClientInput, query: Query, options?: QueryOptions): Promise<Explanation> {
+    return this.#transport.send(queryCall('v1/explain', input, query, options), (response) =>
+      response.json(),
+    );
+  }
+
+  /** Whether the process answers. */
+  isHealthy(signal?: AbortSignal): Promise<boolean> {
+    return this.#probe('healthz', signal);
+  }
+
+  /** Whether it admits requests. */
+  isReady(signal?: AbortSignal): Promise<boolean> {
+    return this.#probe('readyz', signal);
+  }
+
+  /** In Prometheus' text format. */
+  metrics(signal?: AbortSignal): Promise<string> {
+    return this.#transport.send({ method: 'GET', path: 'metrics', signal }, (response) => response.text());
+  }
+
+  openapi(signal?: AbortSignal): Promise<object> {
+    return this.#transport.send({ method: 'GET', path: 'openapi.json', signal }, (response) =>
+      response.json(),
+    );
+  }
+
+  #rowChunks(input: ClientInput, query: Query, options?: QueryOptions): AsyncIterable<Row[]> {
+    return readRows(this.aggregateToStream(input, query, { ...options, format: 'ndjson' }));
+  }
+
+  #probe(path: string, signal?: AbortSignal): Promise<boolean> {
+    const answer = this.#transport.send({ method: 'GET', path, signal, retries: 0 }, (response) =>
+      response.text(),
+    );
+    return answer.then(
+      () => true,
+      () => false,
+    );
+  }
+}
+
+function queryCall(
+  path: string,
+  input: ClientInput,
+  query: Query,
+  { signal, ...options }: QueryOptions = {},
+): Call {
+  const parameters = { ...(typeof query === 'string' ? { sql: query } : query), ...options };
+  return { method: 'POST', path, parameters, input, signal };
+}
