@@ -4,8 +4,8 @@ import type { Field, InputField } from '../core/schema.ts';
 import type { ResultBatch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
 
-/** Arrow IPC, stream or file: whole, or in chunks that are not kept once the next is asked for. */
-export type Input = Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | Table;
+/** Arrow IPC, stream or file: whole, on disk, or in chunks that are not kept once the next is asked for. */
+export type Input = Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | Table | { readonly path: string };
 
 export interface EngineOptions {
   /** By default, as many as there are processors. */

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { SwissaggError } from '../core/errors.ts';
 import { Lease } from '../memory/lease.ts';
 import type { Job, Loadable, Outcome, Task } from './jobs.ts';
@@ -14,6 +15,9 @@ export interface RunOptions {
 export class Session {
   readonly lease: Lease;
   readonly threads: number;
+  /** Bytes that all queries together may hold. */
+  readonly budget: number = 2 ** 30;
+  readonly spillDirectory: string = tmpdir();
   private readonly pool: Pool;
   private readonly signal: AbortSignal | undefined;
   private running = 0;
@@ -30,9 +34,13 @@ export class Session {
     this.lease = new Lease(pool.arena, owner);
   }
 
+  get isStopped(): boolean {
+    return this.closed || this.signal?.aborted === true;
+  }
+
   /** Call it after any wait and before touching the arena: the pages may have gone to another request. */
   throwIfStopped(): void {
-    if (this.closed || this.signal?.aborted) {
+    if (this.isStopped) {
       throw new SwissaggError('cancelled', 'The query was cancelled.', { cause: this.signal?.reason });
     }
   }

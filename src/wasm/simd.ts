@@ -10,6 +10,10 @@ export class V128 extends Value {
   static readonly type = 'v128';
   readonly type = 'v128';
 
+  static constant(bytes: readonly number[]): V128 {
+    return apply(V128, 'v128.const', [], bytes);
+  }
+
   static splat(shape: Shape, value: I32 | I64 | F64): V128 {
     return apply(V128, `${shape}.splat`, [value]);
   }
@@ -27,6 +31,10 @@ export class V128 extends Value {
   /** Picks bytes by position: 0 to 15 from this vector, 16 to 31 from the other. */
   shuffle(other: V128, positions: readonly number[]): V128 {
     return apply(V128, 'i8x16.shuffle', [this, other], positions);
+  }
+  /** Looks each byte of `positions` up in this vector. A position past 15 gives 0. */
+  swizzle(positions: V128): V128 {
+    return apply(V128, 'i8x16.swizzle', [this, positions]);
   }
   and(other: V128): V128 {
     return apply(V128, 'v128.and', [this, other]);

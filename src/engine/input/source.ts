@@ -1,5 +1,5 @@
-import type { ColumnPath, InputField } from '../core/schema.ts';
-import type { Batch, ColumnLayout } from '../core/vectors.ts';
+import type { ColumnPath, InputField } from '../../core/schema.ts';
+import type { Batch, ColumnLayout } from '../../core/vectors.ts';
 
 /** An input whose schema has been read. */
 export interface Source {
