@@ -1,0 +1,33 @@
+import type { Aggregate, Expression, Plan } from '../plan.ts';
+import { SET_COLUMN } from './groups.ts';
+import { renumberColumns } from './shapes.ts';
+
+/** Keeps only the columns that the plan reads, in the order of first use, and places the set column. */
+export function compact(plan: Plan): Plan {
+  const read = new Map<number, number>();
+  const forRow = (expression: Expression): Expression =>
+    renumberColumns(expression, (index) => {
+      if (!read.has(index)) read.set(index, read.size);
+      return read.get(index)!;
+    });
+  const setColumn = plan.keys.length + plan.aggregates.length;
+  const forGroup = (expression: Expression): Expression =>
+    renumberColumns(expression, (index) => (index === SET_COLUMN.index ? setColumn : index));
+
+  const keys = plan.keys.map(forRow);
+  const aggregates = plan.aggregates.map((aggregate): Aggregate => {
+    const { args, filter } = aggregate;
+    return { ...aggregate, args: args.map(forRow), ...(filter && { filter: forRow(filter) }) };
+  });
+  const filter = plan.filter && forRow(plan.filter);
+  return {
+    ...plan,
+    columns: [...read.keys()].map((index) => plan.columns[index]!),
+    filter,
+    keys,
+    aggregates,
+    having: plan.having && forGroup(plan.having),
+    outputs: plan.outputs.map((output) => ({ ...output, expression: forGroup(output.expression) })),
+    order: plan.order.map((ordering) => ({ ...ordering, expression: forGroup(ordering.expression) })),
+  };
+}

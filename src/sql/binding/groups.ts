@@ -1,0 +1,139 @@
+import { SwissaggError } from '../../core/errors.ts';
+import { INT32, INT64 } from '../../core/types.ts';
+import { typeAggregate } from '../aggregates.ts';
+import { errorAt, locate } from '../place.ts';
+import type { Aggregate, Column, Expression, Literal } from '../plan.ts';
+import type { Node, NodeOf } from '../syntax/tree.ts';
+import { typeCall, typeCase } from '../typing/index.ts';
+import { type Input, show } from './input.ts';
+import type { Keys } from './keys.ts';
+import { withoutOrder } from './ordered-aggregates.ts';
+import type { RowScope } from './rows.ts';
+import { isGroupingCall, Scope } from './scope.ts';
+import type { SelectList } from './select-list.ts';
+import type { Shapes } from './shapes.ts';
+
+/** Stands for the position of the group's set, whose index is known once all aggregates are. */
+export const SET_COLUMN: Column = { kind: 'column', type: INT32, index: -1 };
+
+/** One bit each, in an int64. */
+const MAX_GROUPING_ARGUMENTS = 63;
+
+/** Binds what is computed for each group, from its keys and aggregates. */
+export class GroupScope extends Scope {
+  readonly aggregates: Aggregate[] = [];
+  readonly #columns = new Map<string, Column>();
+  readonly #input: Input;
+  readonly #list: SelectList;
+  readonly #rows: RowScope;
+  readonly #keys: Keys;
+  readonly #hasComputedKeys: boolean;
+
+  constructor(input: Input, list: SelectList, rows: RowScope, keys: Keys, shapes: Shapes) {
+    super(shapes);
+    this.#input = input;
+    this.#list = list;
+    this.#rows = rows;
+    this.#keys = keys;
+    this.#hasComputedKeys = keys.expressions.some(({ kind }) => kind !== 'column');
+  }
+
+  /** An expression that equals a key is that key. */
+  protected override recognize(node: Node, visible: number): Expression | undefined {
+    if (!this.#hasComputedKeys || this.#list.aggregates(node, visible)) return undefined;
+    const expression = this.#forRow(node, visible);
+    if (!expression) return undefined;
+    // A constant is a key only as a whole item: with `GROUP BY ROLLUP (1)`, the 1 of `x + 1` is not.
+    if (expression.kind === 'literal' && this.#list.items[visible]?.node !== node) return undefined;
+    return this.#keyColumn(expression);
+  }
+
+  protected override bindName(node: NodeOf<'name' | 'path'>, visible: number): Expression {
+    const found = this.#input.find(node);
+    const alias = this.#list.findAlias(node, visible);
+    const isReadable = found && (alias === undefined || !['struct', 'unsupported'].includes(found.type.kind));
+    const key = isReadable && this.#keyColumn(this.#input.read(found, node.at));
+    if (key) return key;
+    if (alias !== undefined) return this.bind(this.#list.items[alias]!.node, alias);
+    if (!found) throw this.#list.unknown(node as NodeOf<'name'>, visible);
+
+    const name = show(found.names);
+    const remedy = `group by it, or write any_value(${name}) if any of its values will do`;
+    throw errorAt(
+      node.at,
+      'invalid_query',
+      `The column ${name} is neither a key nor inside an aggregate: ${remedy}`,
+    );
+  }
+
+  protected override bindGroupCall(node: NodeOf<'call'>, visible: number): Expression {
+    if (isGroupingCall(node)) return this.#bindGrouping(node, visible);
+    if (node.order) return this.bind(withoutOrder(node, node.order), visible);
+
+    const args = node.args.map((arg) => this.#rows.bind(arg, visible));
+    const filter = node.filter && this.#rows.bindCondition(node.filter, visible);
+    const typed = locate(node.at, () => typeAggregate(node.name, args));
+    return this.#aggregateColumn({ ...typed, distinct: node.distinct ?? false, ...(filter && { filter }) });
+  }
+
+  /**
+   * The node's meaning for a row, if it has one. With `count(name) AS name`, `HAVING name > 1` has none.
+   * A real mistake shows again when the node's parts are bound.
+   */
+  #forRow(node: Node, visible: number): Expression | undefined {
+    try {
+      return this.#rows.bind(node, visible);
+    } catch (error) {
+      if (error instanceof SwissaggError && error.code !== 'limit_exceeded') return undefined;
+      throw error;
+    }
+  }
+
+  #keyColumn(expression: Expression): Column | undefined {
+    const index = this.#keys.find(expression);
+    return index === undefined ? undefined : { kind: 'column', type: expression.type, index };
+  }
+
+  #aggregateColumn(aggregate: Aggregate): Column {
+    const { name, type, args, parameters, distinct, filter } = aggregate;
+    const idOf = (expression: Expression): number => this.shapes.of(expression).id;
+    const signature = JSON.stringify([name, args.map(idOf), parameters, distinct, filter && idOf(filter)]);
+    if (!this.#columns.has(signature)) {
+      const index = this.#keys.expressions.length + this.aggregates.push(aggregate) - 1;
+      this.#columns.set(signature, { kind: 'column', type, index });
+    }
+    return this.#columns.get(signature)!;
+  }
+
+  /** `grouping(a, b)` has a bit for each key that the group's set leaves out, the last key lowest. */
+  #bindGrouping({ at, name, args, distinct, filter, order }: NodeOf<'call'>, visible: number): Expression {
+    if (args.length === 0 || args.length > MAX_GROUPING_ARGUMENTS || distinct || filter || order) {
+      throw errorAt(
+        at,
+        'invalid_query',
+        `${name} takes from 1 to ${MAX_GROUPING_ARGUMENTS} keys, and nothing else`,
+      );
+    }
+    const keys = args.map((arg) => {
+      const key = this.#keys.find(this.#rows.bind(arg, visible));
+      if (key === undefined)
+        throw errorAt(arg.at, 'invalid_query', `An argument of ${name} must be a key of GROUP BY`);
+      return key;
+    });
+    const maskOf = (set: readonly number[]): Literal => ({
+      kind: 'literal',
+      type: INT64,
+      value: keys.reduce((mask, key) => mask * 2n + (set.includes(key) ? 0n : 1n), 0n),
+    });
+    const [first = keys, ...others] = this.#keys.sets ?? [];
+    const otherwise = maskOf(first);
+    const branches = others
+      .map((set, index) => ({ when: isSet(index + 1), result: maskOf(set) }))
+      .filter(({ result }) => result.value !== otherwise.value);
+    return branches.length > 0 ? typeCase(branches, otherwise) : otherwise;
+  }
+}
+
+function isSet(position: number): Expression {
+  return typeCall('=', [SET_COLUMN, { kind: 'literal', type: INT32, value: BigInt(position) }]);
+}

@@ -1,0 +1,90 @@
+import { MAX_DEPTH, MAX_OUTPUTS, tooDeep } from '../limits.ts';
+import { errorAt } from '../place.ts';
+import { type Item, type Node, type NodeOf, operandsOf, type Select } from '../syntax/tree.ts';
+import { type Input, indexByName } from './input.ts';
+import { isGroupCall } from './scope.ts';
+
+/** The select list with every `*` written out, and the ways in which other clauses refer to it. */
+export class SelectList {
+  readonly items: readonly Item[];
+  readonly #input: Input;
+  readonly #aliases: Map<string, number[]>;
+  readonly #aggregating = new Map<Node, boolean>();
+
+  constructor(select: Select, input: Input) {
+    const items: Item[] = [];
+    for (const item of select.items) {
+      if (item.kind === 'item') items.push(item);
+      else for (const node of input.expand(item)) items.push({ kind: 'item', node, text: '*' });
+      if (items.length > MAX_OUTPUTS) {
+        throw errorAt(
+          select.at,
+          'limit_exceeded',
+          `The result has more than ${MAX_OUTPUTS} columns: select fewer`,
+        );
+      }
+    }
+    if (items.length === 0) throw errorAt(select.at, 'invalid_query', 'The query selects no columns');
+    this.items = items;
+    this.#input = input;
+    this.#aliases = indexByName(items.map(({ alias }) => alias));
+  }
+
+  nameOf({ alias, node, text }: Item): string {
+    const isName = node.kind === 'name' || node.kind === 'path';
+    return alias ?? (isName ? this.#input.find(node)?.names.at(-1) : undefined) ?? text;
+  }
+
+  /** The position of the item that has this alias: the last, if several do. */
+  findAlias(node: Node, visible: number): number | undefined {
+    if (node.kind !== 'name' || node.parts.length > 1) return undefined;
+    const name = node.parts[0]!;
+    const alike = this.#aliases.get(name.toLowerCase()) ?? [];
+    return (
+      alike.findLast((index) => index < visible && this.items[index]!.alias === name) ??
+      alike.findLast((index) => index < visible)
+    );
+  }
+
+  /** The same, for a name that is not also a column's: a column comes first. */
+  resolveAlias(node: Node, visible: number): number | undefined {
+    return node.kind === 'name' && !this.#input.find(node) ? this.findAlias(node, visible) : undefined;
+  }
+
+  /** The item that a whole number stands for in GROUP BY or ORDER BY. */
+  findPosition(node: Node, clause: string): number | undefined {
+    if (node.kind !== 'number' || !/^-?\d+$/.test(node.text)) return undefined;
+    const position = Number(node.text);
+    if (position >= 1 && position <= this.items.length) return position - 1;
+    throw errorAt(node.at, 'invalid_query', `A position in ${clause} must be from 1 to ${this.items.length}`);
+  }
+
+  /** Whether the node holds an aggregate, itself or through an alias. */
+  aggregates(node: Node, visible: number, depth = 0): boolean {
+    if (depth > MAX_DEPTH) throw tooDeep(node.at);
+    if (!this.#aggregating.has(node)) {
+      const alias = this.resolveAlias(node, visible);
+      const aggregates =
+        alias === undefined
+          ? isGroupCall(node) ||
+            operandsOf(node).some((operand) => this.aggregates(operand, visible, depth + 1))
+          : this.aggregates(this.items[alias]!.node, alias, depth + 1);
+      this.#aggregating.set(node, aggregates);
+    }
+    return this.#aggregating.get(node)!;
+  }
+
+  unknown(node: NodeOf<'name'>, visible: number): Error {
+    if (this.findAlias(node, this.items.length) !== undefined) {
+      return errorAt(
+        node.at,
+        'unknown_column',
+        'This name is no column, and as an alias it is defined too late: define it first',
+      );
+    }
+    return this.#input.unknown(
+      node,
+      this.items.slice(0, visible).flatMap(({ alias }) => alias ?? []),
+    );
+  }
+}

@@ -1,0 +1,107 @@
+import { typeName } from '../../core/types.ts';
+import type { Column, Expression, Literal } from '../plan.ts';
+
+interface Shape {
+  /** Equal expressions have equal ids. */
+  readonly id: number;
+  /** Of the tree written out, however many of its parts are shared. */
+  readonly terms: number;
+  readonly depth: number;
+}
+
+/** Compares and measures expressions, looking at each object once. */
+export class Shapes {
+  readonly #shapes = new Map<Expression, Shape>();
+  readonly #ids = new Map<string, number>();
+
+  of(expression: Expression): Shape {
+    const known = this.#shapes.get(expression);
+    if (known) return known;
+
+    let signature = `${expression.kind} ${typeName(expression.type)} ${labelOf(expression)}`;
+    let terms = 1;
+    let depth = 1;
+    for (const child of childrenOf(expression)) {
+      const shape = this.of(child);
+      signature += ` ${shape.id}`;
+      terms += shape.terms;
+      // An implicit cast must not halve the depth that a query may have.
+      depth = Math.max(depth, shape.depth + (expression.kind === 'cast' && child.kind !== 'cast' ? 0 : 1));
+    }
+    if (!this.#ids.has(signature)) this.#ids.set(signature, this.#ids.size);
+    const shape = { id: this.#ids.get(signature)!, terms, depth };
+    this.#shapes.set(expression, shape);
+    return shape;
+  }
+}
+
+/** Whether every column that the expression reads passes the test. */
+export function everyColumn(expression: Expression, test: (column: Column) => boolean): boolean {
+  if (expression.kind === 'column') return test(expression);
+  return childrenOf(expression).every((child) => everyColumn(child, test));
+}
+
+export function isConstant(expression: Expression): boolean {
+  return everyColumn(expression, () => false);
+}
+
+export function renumberColumns(root: Expression, renumber: (index: number) => number): Expression {
+  const visit = (expression: Expression): Expression => {
+    switch (expression.kind) {
+      case 'literal':
+        return expression;
+      case 'column':
+        return { ...expression, index: renumber(expression.index) };
+      case 'call':
+        return { ...expression, args: expression.args.map(visit) };
+      case 'cast':
+        return { ...expression, operand: visit(expression.operand) };
+      case 'case':
+        return {
+          ...expression,
+          branches: expression.branches.map(({ when, result }) => ({
+            when: visit(when),
+            result: visit(result),
+          })),
+          otherwise: visit(expression.otherwise),
+        };
+    }
+  };
+  return visit(root);
+}
+
+function childrenOf(expression: Expression): readonly Expression[] {
+  switch (expression.kind) {
+    case 'literal':
+    case 'column':
+      return [];
+    case 'call':
+      return expression.args;
+    case 'cast':
+      return [expression.operand];
+    case 'case':
+      return [...expression.branches.flatMap(({ when, result }) => [when, result]), expression.otherwise];
+  }
+}
+
+function labelOf(expression: Expression): string {
+  switch (expression.kind) {
+    case 'literal':
+      return labelOfValue(expression.value);
+    case 'column':
+      return String(expression.index);
+    case 'call':
+      return expression.name;
+    case 'cast':
+      return String(expression.orNull);
+    case 'case':
+      return '';
+  }
+}
+
+function labelOfValue(value: Literal['value']): string {
+  if (typeof value === 'string') return `'${value}`;
+  if (Object.is(value, -0)) return '-0';
+  if (value === null || typeof value !== 'object' || value instanceof Uint8Array) return String(value);
+  return `${value.months} ${value.days} ${value.nanoseconds}`;
+}

@@ -1,0 +1,52 @@
+import { SwissaggError } from '../core/errors.ts';
+import type { Query } from '../core/query.ts';
+import type { InputField } from '../core/schema.ts';
+import type { DataType } from '../core/types.ts';
+import { bindSelect } from './binding/bind.ts';
+import { MAX_QUERY_BYTES } from './limits.ts';
+import type { Source } from './place.ts';
+import type { Plan } from './plan.ts';
+import { Cursor } from './syntax/cursor.ts';
+import { parseSelect } from './syntax/select.ts';
+import { parseShortForm, shortFormSources } from './syntax/short-form.ts';
+import type { Select } from './syntax/tree.ts';
+import { parseType } from './syntax/types.ts';
+
+/** Parses a query in either form and binds it to the input's columns. */
+export function planQuery(query: Query, fields: readonly InputField[]): Plan {
+  return bindSelect(parseQuery(query, fields), fields);
+}
+
+/** The type that a name such as `bigint` or `decimal(18, 2)` stands for. */
+export function parseSqlType(text: string): DataType {
+  const cursor = new Cursor({ text });
+  const type = parseType(cursor);
+  cursor.expectEnd('the end of the type');
+  return type;
+}
+
+function parseQuery(query: Query, fields: readonly InputField[]): Select {
+  if (typeof query === 'string') {
+    checkLength([{ text: query }]);
+    return parseSelect(query);
+  }
+  if (typeof query !== 'object' || query === null) {
+    throw new SwissaggError(
+      'invalid_query',
+      "A query is SQL text, or an object such as { by: 'a', agg: 'count(*)' }",
+    );
+  }
+  const sources = shortFormSources(query);
+  checkLength(sources);
+  return parseShortForm(sources, new Set(fields.map(({ name }) => name)));
+}
+
+function checkLength(sources: readonly Source[]): void {
+  const bytes = sources.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  if (bytes > MAX_QUERY_BYTES) {
+    throw new SwissaggError(
+      'limit_exceeded',
+      `The query has ${bytes} bytes, and the limit is ${MAX_QUERY_BYTES}: shorten it`,
+    );
+  }
+}
