@@ -1,4 +1,6 @@
+import { increment } from '../../wasm/index.ts';
 import { SqlValue } from '../values/value.ts';
+import { integerField } from './fields.ts';
 import { type AggregateFunction, implementation, reducer } from './reducer.ts';
 
 /** The engine counts the rows of every state, so this one needs no fields. */
@@ -9,4 +11,18 @@ export const count: AggregateFunction = ({ type }) =>
     reducer: rows,
     definedOverNoRows: true,
     finalize: (_, count) => new SqlValue(type, [count]),
+  });
+
+const trueRows = reducer({
+  name: 'count_if',
+  fields: { matches: integerField() },
+  update: ({ matches }, { args }) => increment(matches, args[0]!.boolean.toI64U()),
+  combine: ({ matches }, other) => increment(matches, other.matches.get()),
+});
+
+export const countIf: AggregateFunction = ({ type }) =>
+  implementation({
+    reducer: trueRows,
+    definedOverNoRows: true,
+    finalize: ({ matches }) => new SqlValue(type, [matches.get()]),
   });

@@ -1,13 +1,13 @@
 import { BINARY, type DataType, FLOAT64, INT64 } from '../../core/types.ts';
 import {
   type Cell,
-  coerce,
   type F64,
   I32,
   type I64,
   type Like,
   routine,
   type Value,
+  variable,
   when,
 } from '../../wasm/index.ts';
 import { failIf } from '../runtime/host.ts';
@@ -68,13 +68,25 @@ export function bufferField(): StateField<StateBuffer> {
   return { type: BINARY, access: (cells) => new StateBuffer(cells) };
 }
 
-const LARGEST_BUFFER = 2 ** 31 - 2 ** 16;
+export const LARGEST_BUFFER = 2 ** 31 - 2 ** 16;
 
-/** Moves a buffer to one with room for `needed` bytes, and returns its address and capacity. */
-const regrow = routine('regrowBuffer', [I32, I32, I32], [I32, I32], (address, length, needed) => {
-  failIf(needed.gtU(LARGEST_BUFFER), 'limit_exceeded', 'The values kept for one group exceed 2 GiB.');
-  const doubled = length.gtU(LARGEST_BUFFER / 2).select(coerce(I32, LARGEST_BUFFER), length.shl(1));
-  const capacity = needed.max(doubled).add(7).and(~7);
+/** Below this, a buffer grows fourfold: moving it costs more than the room does. */
+const SMALL_BUFFER = 1024;
+
+/** Refuses a size that is too large for a buffer or a work area. */
+export function checkedSize(bytes: I64): I32 {
+  failIf(
+    bytes.gtU(LARGEST_BUFFER),
+    'limit_exceeded',
+    'The values kept for one group exceed 2 GiB. Split the group, or use an approximate aggregate.',
+  );
+  return bytes.toI32();
+}
+
+/** Moves a buffer to one with room for `needed` bytes and more, and returns its address and capacity. */
+const regrow = routine('regrowBuffer', [I32, I32, I32, I32], [I32, I32], (address, length, old, needed) => {
+  const grown = old.toI64U().shl(old.ltU(SMALL_BUFFER).toI64U().add(1)).min(LARGEST_BUFFER);
+  const capacity = checkedSize(needed.toI64U().max(grown)).add(7).and(~7);
   // Eight more, so that a copy by words from an odd length stays inside.
   const moved = allocateOnHeap(capacity.add(8));
   copyWords(moved, { address, length });
@@ -97,17 +109,29 @@ export class StateBuffer {
     return { address: this.address.get(), length: this.length.get() };
   }
 
-  /** Makes it longer by `bytes`, which are not cleared, and returns their address. */
-  extend(bytes: Like<I32>): I32 {
-    const length = this.length.get();
-    const needed = length.add(bytes);
-    when(needed.gtU(this.capacity.get()), () => {
-      const [address, capacity] = regrow(this.address.get(), length, needed);
+  /**
+   * Makes it longer by `bytes`, which are not cleared, and returns their address. If they do not fit,
+   * `whenFull` first gets the chance to drop some.
+   */
+  extend(bytes: Like<I32>, whenFull?: () => void): I32 {
+    const length = variable(this.length.get());
+    when(length.get().add(bytes).gtU(this.capacity.get()), () => {
+      whenFull?.();
+      length.set(this.length.get());
+      this.reserve(length.get().add(bytes));
+    });
+    this.length.set(length.get().add(bytes));
+    return this.address.get().add(length.get());
+  }
+
+  /** Makes room for `bytes` in all. */
+  reserve(bytes: Like<I32>): void {
+    const old = this.capacity.get();
+    when(old.ltU(bytes), () => {
+      const [address, capacity] = regrow(this.address.get(), this.length.get(), old, bytes);
       this.address.set(address);
       this.capacity.set(capacity);
     });
-    this.length.set(needed);
-    return this.address.get().add(length);
   }
 
   append(bytes: Bytes): void {

@@ -44,6 +44,8 @@ export interface Implementation<F extends Fields = Fields> {
   readonly reducer: Reducer<F>;
   /** Over no rows the result is null and `finalize` is not called, unless this is set. */
   readonly definedOverNoRows?: boolean;
+  /** DISTINCT would change nothing. */
+  readonly ignoresRepeats?: boolean;
   /** It may reorder a buffer in ways that mean the same, and may return scratch memory. */
   finalize(state: State<F>, count: I64): SqlValue;
 }

@@ -161,3 +161,19 @@ export function unlessNull(type: DataType, isNull: I32 | undefined, compute: () 
   unless(isNull, () => result.set(compute()));
   return result.get();
 }
+
+/** Whatever lies under a null must not tell two nulls apart. */
+export function zeroUnderNull(value: SqlValue): SqlValue {
+  const { type, isNull } = value;
+  if (isNull === undefined) return value;
+  if (holdsBytes(type) || type.kind === 'list') {
+    const { address, length } = value.bytes;
+    return SqlValue.ofBytes(type, { address, length: isNull.select(i32(0), length) }, isNull);
+  }
+  const zero = SqlValue.zero(type);
+  return new SqlValue(
+    type,
+    value.parts.map((part, i) => isNull.select(zero.parts[i]!, part)),
+    isNull,
+  );
+}

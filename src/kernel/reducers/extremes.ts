@@ -1,0 +1,108 @@
+import { byteWidth, type DataType, FLOAT64, INT32, INT64 } from '../../core/types.ts';
+import { type I32, type I64, when } from '../../wasm/index.ts';
+import { isLess } from '../values/compare.ts';
+import { holdsBytes, SqlValue } from '../values/value.ts';
+import { integerField, type ValueCell, valueField } from './fields.ts';
+import {
+  type AggregateFunction,
+  type Implementation,
+  implementation,
+  reducer,
+  type State,
+} from './reducer.ts';
+
+export type Extreme = 'min' | 'max';
+
+/** Whether `a` lies strictly further towards the extreme than `b`. */
+export function beats(extreme: Extreme, a: SqlValue, b: SqlValue): I32 {
+  return extreme === 'min' ? isLess(a, b) : isLess(b, a);
+}
+
+export function extremeOf(extreme: Extreme, type: DataType): Implementation {
+  const fitsRegister = !holdsBytes(type) && (byteWidth(type) ?? Infinity) <= 8;
+  return fitsRegister ? branchFree(extreme, type) : storingRarely(extreme, type);
+}
+
+/** Starts from the value that every other beats or equals. */
+function branchFree(extreme: Extreme, type: DataType): Implementation {
+  const kept = keptAs(type);
+  const offer = (best: ValueCell, value: SqlValue): void => {
+    const [offered, current] = [new SqlValue(kept, value.parts), best.get()];
+    const winner =
+      // The instruction lets NaN win, which is right only for the maximum.
+      kept.kind === 'float' && extreme === 'max'
+        ? offered.float.max(current.float)
+        : beats(extreme, offered, current).select(offered.parts[0]!, current.parts[0]!);
+    best.set(new SqlValue(kept, [winner]));
+  };
+  return implementation({
+    reducer: reducer({
+      name: extreme,
+      fields: { value: valueField(kept, rangeOf(kept)[extreme === 'min' ? 1 : 0]) },
+      update: ({ value }, { args }) => offer(value, args[0]!),
+      combine: ({ value }, other) => offer(value, other.value.get()),
+    }),
+    ignoresRepeats: true,
+    finalize: ({ value }) => new SqlValue(type, value.get().parts),
+  });
+}
+
+/** A plain number type, whose ends are valid values and which needs no conversion. */
+function keptAs(type: DataType): DataType {
+  if (type.kind === 'float') return FLOAT64;
+  if (type.kind === 'integer') return type;
+  return byteWidth(type) === 4 ? INT32 : INT64;
+}
+
+function rangeOf(type: DataType): readonly [least: bigint | number, greatest: bigint | number] {
+  if (type.kind !== 'integer') return [-Infinity, NaN];
+  const size = 1n << BigInt(type.bits);
+  return type.signed ? [-size / 2n, size / 2n - 1n] : [0n, size - 1n];
+}
+
+function storingRarely(extreme: Extreme, type: DataType): Implementation {
+  const offer = (best: ValueCell, count: I64, value: SqlValue): void =>
+    when(count.isZero().or(beats(extreme, value, best.get())), () => best.set(value));
+  return implementation({
+    reducer: reducer({
+      name: extreme,
+      fields: { value: valueField(type) },
+      update: ({ value }, { args, count }) => offer(value, count, args[0]!),
+      combine: ({ value }, other, { own }) => offer(value, own, other.value.get()),
+    }),
+    ignoresRepeats: true,
+    finalize: ({ value }) => value.get(),
+  });
+}
+
+/** `arg_min` and `arg_max`: the first argument of the earliest row at which the second is extreme. */
+export function argumentAt(extreme: Extreme): AggregateFunction {
+  return ({ type, args }) => {
+    const fields = {
+      value: valueField(type),
+      key: valueField(args[1]!.type),
+      row: integerField({ isRowNumber: true }),
+    };
+    const leader = reducer({
+      name: `arg_${extreme}`,
+      fields,
+      ordered: true,
+      update: (state, { args, row, count }) => offer(state, count, args[0]!, args[1]!, row),
+      combine: (state, other, { own }) =>
+        offer(state, own, other.value.get(), other.key.get(), other.row.get()),
+    });
+
+    function offer(state: State<typeof fields>, count: I64, value: SqlValue, key: SqlValue, row: I64): void {
+      const [isEmpty, best] = [count.isZero(), state.key.get()];
+      when(isEmpty.or(beats(extreme, best, key).not()), () =>
+        when(isEmpty.or(beats(extreme, key, best)).or(row.lt(state.row.get())), () => {
+          state.value.set(value);
+          state.key.set(key);
+          state.row.set(row);
+        }),
+      );
+    }
+
+    return implementation({ reducer: leader, ignoresRepeats: true, finalize: ({ value }) => value.get() });
+  };
+}
