@@ -39,7 +39,7 @@ export function abridge(text: string, length = 80): string {
 function describe({ source: { text, parameter }, offset }: Place): string {
   const lines = text.slice(0, offset).split('\n');
   const line = text.includes('\n') ? `line ${lines.length}, ` : '';
-  const column = [...lines.at(-1)!].length + 1;
+  const column = lines.at(-1)!.length + 1;
   const rest = text.slice(offset).split(/[\r\n]/, 1)[0]!;
   const excerpt = rest === '' ? '' : `: ${abridge(rest, EXCERPT_LENGTH)}`;
   return `at ${line}position ${column}${parameter ? ` of ${parameter}=` : ''}${excerpt}`;

@@ -36,7 +36,7 @@ export function bindSelect(select: Select, fields: readonly InputField[]): Plan 
 
   const groups = new GroupScope(input, list, rows, keys, shapes);
   const outputs = list.items.map((item, index) => ({
-    name: list.nameOf(item),
+    name: list.names[index]!,
     expression: storable(groups.bind(item.node, index), item.node),
   }));
   const having = select.having && groups.bindCondition(select.having, everyAlias);
@@ -75,14 +75,13 @@ function groupsRows({ groupBy, having, orderBy }: Select, list: SelectList): boo
   );
 }
 
-/** Here an alias comes before a column of the same name. */
 function bindSort(
   { node, ...direction }: Sort,
   list: SelectList,
   groups: GroupScope,
   outputs: readonly Output[],
 ): Ordering {
-  const item = list.findPosition(node, 'ORDER BY') ?? list.findAlias(node, outputs.length);
+  const item = list.findPosition(node, 'ORDER BY') ?? list.findResult(node);
   if (item !== undefined) return { expression: outputs[item]!.expression, ...direction };
   if (['number', 'string', 'constant'].includes(node.kind)) {
     throw errorAt(

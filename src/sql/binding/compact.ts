@@ -1,5 +1,5 @@
 import type { Aggregate, Expression, Plan } from '../plan.ts';
-import { SET_COLUMN } from './groups.ts';
+import { SET_COLUMN } from './grouping-mask.ts';
 import { renumberColumns } from './shapes.ts';
 
 /** Keeps only the columns that the plan reads, in the order of first use, and places the set column. */

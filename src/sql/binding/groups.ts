@@ -1,10 +1,9 @@
-import { SwissaggError } from '../../core/errors.ts';
-import { INT32, INT64 } from '../../core/types.ts';
+import { type ErrorCode, SwissaggError } from '../../core/errors.ts';
 import { typeAggregate } from '../aggregates.ts';
 import { errorAt, locate } from '../place.ts';
-import type { Aggregate, Column, Expression, Literal } from '../plan.ts';
+import type { Aggregate, Column, Expression } from '../plan.ts';
 import type { Node, NodeOf } from '../syntax/tree.ts';
-import { typeCall, typeCase } from '../typing/index.ts';
+import { groupingMask } from './grouping-mask.ts';
 import { type Input, show } from './input.ts';
 import type { Keys } from './keys.ts';
 import { withoutOrder } from './ordered-aggregates.ts';
@@ -13,11 +12,10 @@ import { isGroupingCall, Scope } from './scope.ts';
 import type { SelectList } from './select-list.ts';
 import type { Shapes } from './shapes.ts';
 
-/** Stands for the position of the group's set, whose index is known once all aggregates are. */
-export const SET_COLUMN: Column = { kind: 'column', type: INT32, index: -1 };
-
 /** One bit each, in an int64. */
 const MAX_GROUPING_ARGUMENTS = 63;
+
+const FATAL_IN_ANY_SCOPE: readonly ErrorCode[] = ['unknown_column', 'unknown_function', 'limit_exceeded'];
 
 /** Binds what is computed for each group, from its keys and aggregates. */
 export class GroupScope extends Scope {
@@ -84,7 +82,7 @@ export class GroupScope extends Scope {
     try {
       return this.#rows.bind(node, visible);
     } catch (error) {
-      if (error instanceof SwissaggError && error.code !== 'limit_exceeded') return undefined;
+      if (error instanceof SwissaggError && !FATAL_IN_ANY_SCOPE.includes(error.code)) return undefined;
       throw error;
     }
   }
@@ -105,7 +103,6 @@ export class GroupScope extends Scope {
     return this.#columns.get(signature)!;
   }
 
-  /** `grouping(a, b)` has a bit for each key that the group's set leaves out, the last key lowest. */
   #bindGrouping({ at, name, args, distinct, filter, order }: NodeOf<'call'>, visible: number): Expression {
     if (args.length === 0 || args.length > MAX_GROUPING_ARGUMENTS || distinct || filter || order) {
       throw errorAt(
@@ -115,25 +112,13 @@ export class GroupScope extends Scope {
       );
     }
     const keys = args.map((arg) => {
-      const key = this.#keys.find(this.#rows.bind(arg, visible));
-      if (key === undefined)
-        throw errorAt(arg.at, 'invalid_query', `An argument of ${name} must be a key of GROUP BY`);
-      return key;
+      const key = this.#rows.bind(arg, visible);
+      if (this.#keys.lists(key)) return key;
+      throw errorAt(arg.at, 'invalid_query', `An argument of ${name} must be a key of GROUP BY`);
     });
-    const maskOf = (set: readonly number[]): Literal => ({
-      kind: 'literal',
-      type: INT64,
-      value: keys.reduce((mask, key) => mask * 2n + (set.includes(key) ? 0n : 1n), 0n),
-    });
-    const [first = keys, ...others] = this.#keys.sets ?? [];
-    const otherwise = maskOf(first);
-    const branches = others
-      .map((set, index) => ({ when: isSet(index + 1), result: maskOf(set) }))
-      .filter(({ result }) => result.value !== otherwise.value);
-    return branches.length > 0 ? typeCase(branches, otherwise) : otherwise;
+    return groupingMask(
+      keys.map((key) => this.#keys.find(key)!),
+      this.#keys.sets,
+    );
   }
-}
-
-function isSet(position: number): Expression {
-  return typeCall('=', [SET_COLUMN, { kind: 'literal', type: INT32, value: BigInt(position) }]);
 }

@@ -5,17 +5,19 @@ import type { Grouping, Node, Select } from '../syntax/tree.ts';
 import type { RowScope } from './rows.ts';
 import { storable } from './scope.ts';
 import type { SelectList } from './select-list.ts';
-import { isConstant, type Shapes } from './shapes.ts';
+import { everyColumn, type Shapes } from './shapes.ts';
 
 /** A bit for each key. */
 type KeySet = bigint;
 
 /** The distinct keys of a query, and its grouping sets. */
 export class Keys {
-  readonly expressions: Expression[] = [];
+  readonly expressions: readonly Expression[];
   /** Undefined when the only set is all keys. */
   readonly sets?: readonly (readonly number[])[];
-  readonly #positions = new Map<number, number>();
+  /** Those that the query lists, by the id of their shape. */
+  readonly #listed = new Map<number, { readonly expression: Expression; readonly bit: KeySet }>();
+  readonly #positions: ReadonlyMap<number, number>;
   readonly #list: SelectList;
   readonly #rows: RowScope;
   readonly #shapes: Shapes;
@@ -25,21 +27,29 @@ export class Keys {
     this.#rows = rows;
     this.#shapes = shapes;
     if (groupBy === 'all') this.#addAll();
-    else if (groupBy) {
-      const sets = this.#expand(groupBy);
-      const keys = [...this.expressions.keys()];
-      if (sets.length > 1) this.sets = sets.map((set) => keys.filter((key) => (set >> BigInt(key)) & 1n));
-    }
+    const sets = typeof groupBy === 'object' ? this.#expand(groupBy) : [];
+
+    const listed = [...this.#listed.values()];
+    const expressions = listed.map(({ expression }) => expression);
+    if (sets.length > 1)
+      this.sets = sets.map((set) => listed.flatMap(({ bit }, key) => (set & bit ? [key] : [])));
+    this.expressions = this.sets ? expressions : withoutDerived(expressions);
+    this.#positions = new Map(this.expressions.map((key, position) => [shapes.of(key).id, position]));
   }
 
   find(expression: Expression): number | undefined {
     return this.#positions.get(this.#shapes.of(expression).id);
   }
 
-  #add(expression: Expression): number {
+  /** Whether the query groups by it, even if other keys make it redundant. */
+  lists(expression: Expression): boolean {
+    return this.#listed.has(this.#shapes.of(expression).id);
+  }
+
+  #add(expression: Expression): KeySet {
     const { id } = this.#shapes.of(expression);
-    if (!this.#positions.has(id)) this.#positions.set(id, this.expressions.push(expression) - 1);
-    return this.#positions.get(id)!;
+    if (!this.#listed.has(id)) this.#listed.set(id, { expression, bit: 1n << BigInt(this.#listed.size) });
+    return this.#listed.get(id)!.bit;
   }
 
   /** GROUP BY ALL: every item that reads a column and holds no aggregate. */
@@ -47,7 +57,8 @@ export class Keys {
     this.#list.items.forEach(({ node }, index) => {
       if (this.#list.aggregates(node, index)) return;
       const expression = this.#rows.bind(node, index);
-      if (!isConstant(expression)) this.#add(expression);
+      const isConstant = everyColumn(expression, () => false);
+      if (!isConstant) this.#add(expression);
     });
   }
 
@@ -60,8 +71,7 @@ export class Keys {
   }
 
   #expand(grouping: Grouping): KeySet[] {
-    if (grouping.kind === 'key')
-      return [1n << BigInt(this.#add(storable(this.#bindKey(grouping.node), grouping.node)))];
+    if (grouping.kind === 'key') return [this.#add(storable(this.#bindKey(grouping.node), grouping.node))];
     const { kind, parts, at } = grouping;
     let sets: KeySet[] = kind === 'sets' ? [] : [0n];
     for (const part of parts) {
@@ -70,10 +80,25 @@ export class Keys {
       else if (kind === 'rollup') sets.unshift(sets[0]! | next[0]!);
       else sets = product(sets, kind === 'cube' ? [...next, 0n] : next, at);
       checkCount(sets.length, at);
-      if (sets.length > 1 && sets.length * this.expressions.length > MAX_TERMS) throw tooManyTerms(at);
+      if (sets.length > 1 && sets.length * this.#listed.size > MAX_TERMS) throw tooManyTerms(at);
     }
     return sets;
   }
+}
+
+/**
+ * A key that is computed from other keys' columns splits no group, so it is cheaper to compute for each
+ * group than for each row. Not so from a float: -0.0 and 0.0 are one key, and an expression can part them.
+ */
+function withoutDerived(keys: readonly Expression[]): readonly Expression[] {
+  const columns = new Set(
+    keys.flatMap((key) => (key.kind === 'column' && key.type.kind !== 'float' ? [key.index] : [])),
+  );
+  const kept = keys.filter(
+    (key) => key.kind === 'column' || !everyColumn(key, ({ index }) => columns.has(index)),
+  );
+  // With no key at all, no rows would give one group.
+  return kept.length > 0 ? kept : keys;
 }
 
 function product(left: readonly KeySet[], right: readonly KeySet[], at: Place): KeySet[] {

@@ -60,7 +60,7 @@ export abstract class Scope {
       const expression = this.recognize?.(node, visible) ?? this.#compose(node, visible);
       const { terms, depth } = this.shapes.of(expression);
       if (depth > MAX_DEPTH) throw tooDeep(node.at);
-      if (terms > MAX_TERMS) throw tooManyTerms(node.at);
+      if (Math.max(terms, this.shapes.size) > MAX_TERMS) throw tooManyTerms(node.at);
       this.#bound.set(node, expression);
       return expression;
     } finally {

@@ -7,6 +7,8 @@ import { isGroupCall } from './scope.ts';
 /** The select list with every `*` written out, and the ways in which other clauses refer to it. */
 export class SelectList {
   readonly items: readonly Item[];
+  /** What the result calls each item. */
+  readonly names: readonly string[];
   readonly #input: Input;
   readonly #aliases: Map<string, number[]>;
   readonly #aggregating = new Map<Node, boolean>();
@@ -26,13 +28,9 @@ export class SelectList {
     }
     if (items.length === 0) throw errorAt(select.at, 'invalid_query', 'The query selects no columns');
     this.items = items;
+    this.names = items.map((item) => nameOf(item, input));
     this.#input = input;
     this.#aliases = indexByName(items.map(({ alias }) => alias));
-  }
-
-  nameOf({ alias, node, text }: Item): string {
-    const isName = node.kind === 'name' || node.kind === 'path';
-    return alias ?? (isName ? this.#input.find(node)?.names.at(-1) : undefined) ?? text;
   }
 
   /** The position of the item that has this alias: the last, if several do. */
@@ -47,8 +45,17 @@ export class SelectList {
   }
 
   /** The same, for a name that is not also a column's: a column comes first. */
-  resolveAlias(node: Node, visible: number): number | undefined {
+  #resolveAlias(node: Node, visible: number): number | undefined {
     return node.kind === 'name' && !this.#input.find(node) ? this.findAlias(node, visible) : undefined;
+  }
+
+  /** The item that a lone name stands for in ORDER BY, where results come before the input's columns. */
+  findResult(node: Node): number | undefined {
+    if (node.kind !== 'name' || node.parts.length > 1) return undefined;
+    const name = node.parts[0]!;
+    const alias = this.findAlias(node, this.items.length);
+    if (alias === undefined || this.items[alias]!.alias === name) return alias;
+    return this.names.includes(name) ? this.names.indexOf(name) : alias;
   }
 
   /** The item that a whole number stands for in GROUP BY or ORDER BY. */
@@ -63,7 +70,7 @@ export class SelectList {
   aggregates(node: Node, visible: number, depth = 0): boolean {
     if (depth > MAX_DEPTH) throw tooDeep(node.at);
     if (!this.#aggregating.has(node)) {
-      const alias = this.resolveAlias(node, visible);
+      const alias = this.#resolveAlias(node, visible);
       const aggregates =
         alias === undefined
           ? isGroupCall(node) ||
@@ -87,4 +94,9 @@ export class SelectList {
       this.items.slice(0, visible).flatMap(({ alias }) => alias ?? []),
     );
   }
+}
+
+function nameOf({ alias, node, text }: Item, input: Input): string {
+  const isName = node.kind === 'name' || node.kind === 'path';
+  return alias ?? (isName ? input.find(node)?.names.at(-1) : undefined) ?? text;
 }

@@ -14,6 +14,11 @@ export class Shapes {
   readonly #shapes = new Map<Expression, Shape>();
   readonly #ids = new Map<string, number>();
 
+  /** How many objects it has looked at. */
+  get size(): number {
+    return this.#shapes.size;
+  }
+
   of(expression: Expression): Shape {
     const known = this.#shapes.get(expression);
     if (known) return known;
@@ -39,10 +44,6 @@ export class Shapes {
 export function everyColumn(expression: Expression, test: (column: Column) => boolean): boolean {
   if (expression.kind === 'column') return test(expression);
   return childrenOf(expression).every((child) => everyColumn(child, test));
-}
-
-export function isConstant(expression: Expression): boolean {
-  return everyColumn(expression, () => false);
 }
 
 export function renumberColumns(root: Expression, renumber: (index: number) => number): Expression {

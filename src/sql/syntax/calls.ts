@@ -32,7 +32,6 @@ export function parseCall(cursor: Cursor, leading: readonly Node[]): Node {
 }
 
 function parseInside(cursor: Cursor, call: Call): Call {
-  refuseSubquery(cursor);
   if (cursor.sees(')')) return call;
   if (cursor.sees('*')) {
     if (call.name === 'columns') throw unsupported(call.at, 'COLUMNS');
@@ -56,6 +55,7 @@ function parseInside(cursor: Cursor, call: Call): Call {
 }
 
 function parseArguments(cursor: Cursor, call: Call): Call {
+  refuseSubquery(cursor);
   const distinct = cursor.accept('distinct');
   if (!distinct) cursor.accept('all');
   const args = cursor.list(() => parseExpression(cursor));

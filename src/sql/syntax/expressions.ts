@@ -46,7 +46,7 @@ const INFIXES: ReadonlyMap<string, Infix> = new Map([
   ...PREDICATES,
   ['not', { level: PREDICATE, parse: parseNegated }],
   ['||', binary('||', OTHER)],
-  ['~', binary('regexp_full_match', OTHER)],
+  ['~', binary('regexp_matches', PREDICATE)],
   ...['+', '-'].map((name) => [name, binary(name, SUM)] as const),
   ...['*', '/', '//', '%'].map((name) => [name, binary(name, PRODUCT)] as const),
   ['**', binary('**', POWER)],
@@ -83,10 +83,15 @@ export function parseDirection(cursor: Cursor): Direction {
 function parseAbove(cursor: Cursor, level: number): Node {
   return cursor.nested(() => {
     let left = parsePrefixed(cursor);
-    for (;;) {
+    for (let endsInTest = false; ; ) {
       const infix = INFIXES.get(cursor.peek().key);
       if (!infix || infix.level <= level) return left;
+      // Dialects disagree on what `a IS NULL - b + c` means.
+      if (endsInTest && infix.level > PREDICATE) {
+        throw errorAt(cursor.peek(), 'syntax_error', 'Put the test before this operator in parentheses');
+      }
       left = infix.parse(cursor, left, cursor.next());
+      endsInTest = infix.level <= PREDICATE;
     }
   });
 }

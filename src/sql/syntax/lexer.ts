@@ -13,7 +13,7 @@ const BLANKS = /(?:\s|--[^\r\n]*)*/y;
 const COMMENT_MARK = /\/\*|\*\//g;
 const WORD = /(?:[a-zA-Z_]|[^\s\p{ASCII}])(?:[\w$]|[^\s\p{ASCII}])*/uy;
 const NUMBER = /(?:\d(?:_?\d)*(?:\.(?:\d(?:_?\d)*)?)?|\.\d(?:_?\d)*)(?:[eE][+-]?\d+)?/y;
-const ORDINAL = /[$#]\d+/y;
+const ORDINAL = /\$\d+/y;
 const SYMBOL = /::|:=|=>|->>?|<>|<=|>=|!=|==|<<|>>|\|\||\*\*|\/\/|!?~~?\*?|./sy;
 
 /** The first token at or after `from`. */
