@@ -21,6 +21,8 @@ export interface Workplace {
 export interface Job<Args, Result> {
   readonly name: string;
   readonly run: (workplace: Workplace, args: Args) => Result;
+  /** Loads a library that only this job needs. A pool thread awaits it; an inline caller must do so itself. */
+  readonly load?: (args: Args) => Promise<void>;
 }
 
 export interface Task {
@@ -39,9 +41,13 @@ export type Outcome =
 const jobs = new Map<string, Job<never, unknown>>();
 
 /** Call it at the top level of a module that `worker.ts` imports. */
-export function defineJob<Args, Result>(name: string, run: Job<Args, Result>['run']): Job<Args, Result> {
+export function defineJob<Args, Result>(
+  name: string,
+  run: Job<Args, Result>['run'],
+  load?: Job<Args, Result>['load'],
+): Job<Args, Result> {
   if (jobs.has(name)) throw new Error(`Two jobs are named ${name}`);
-  const job = { name, run };
+  const job = { name, run, load };
   jobs.set(name, job);
   return job;
 }
@@ -55,6 +61,11 @@ export class Executor {
 
   constructor(arena: Arena) {
     this.arena = arena;
+  }
+
+  loadAndExecute(task: Task): Outcome | Promise<Outcome> {
+    const loading = jobs.get(task.job)!.load?.(task.args as never);
+    return loading ? loading.then(() => this.execute(task)) : this.execute(task);
   }
 
   execute({ job, args, owner, programs }: Task): Outcome {

@@ -1,8 +1,9 @@
 import { Arena } from '../memory/arena.ts';
+import './input/decompress.ts';
 import { Executor, type Outcome, type Task } from './jobs.ts';
 
 /** What a thread of the pool does with each task. */
-export function createWorker(memory: WebAssembly.Memory): (task: Task) => Outcome {
+export function createWorker(memory: WebAssembly.Memory): (task: Task) => Outcome | Promise<Outcome> {
   const executor = new Executor(new Arena(memory));
-  return (task) => executor.execute(task);
+  return (task) => executor.loadAndExecute(task);
 }

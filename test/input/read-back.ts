@@ -13,6 +13,8 @@ import { openSession, type SessionSetup } from './session.ts';
 export interface ReadBack {
   /** By name, with a dot after each struct. */
   readonly columns: Record<string, Value[]>;
+  /** The same in order, since names can repeat. */
+  readonly values: Value[][];
   readonly batchRows: number[];
   readonly peakBytes: number;
 }
@@ -44,7 +46,7 @@ export async function readBack(
     const columns = Object.fromEntries(leaves.map(({ name }, i) => [name, values[i]!]));
     await source.close();
     if (lease.heldBytes > 0) throw new Error(`${lease.heldBytes} bytes are still held`);
-    return { columns, batchRows, peakBytes: lease.peakBytes };
+    return { columns, values, batchRows, peakBytes: lease.peakBytes };
   } finally {
     await source.close();
     session.close();

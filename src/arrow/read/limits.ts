@@ -10,6 +10,8 @@ export const LIMITS = {
   fields: 250_000,
   nesting: 64,
   fixedBinaryBytes: MIB,
+  /** Compressed and not. The ZSTD decoder must hold both in its own 2 GiB. */
+  compressedBufferBytes: 896 * MIB,
   /** Rows can take no bytes at all, so an input may have this many, and `rowsPerByte` more for each byte. */
   freeRows: 2 ** 30,
   rowsPerByte: 1024,

@@ -40,22 +40,33 @@ export interface Schema {
 const START: Readonly<Place> = { nodes: 0, buffers: 0, views: 0, unions: 0 };
 const BIG_ENDIAN = 1;
 
-const cache = new LRUCache<string, Schema>({
-  max: 256,
-  maxSize: 8 * MIB,
-  sizeCalculation: (schema, key) => key.length + 64 * schema.columns.length,
-});
+const CACHE_SIZE = { max: 256, maxSize: 8 * MIB, maxEntrySize: MIB };
 
-/** `table` lies within `bytes`. The same bytes give the same object, so that callers can cache by identity. */
+/** Spares a request the parsing. */
+const byBytes = new LRUCache<string, Schema>(CACHE_SIZE);
+/** Gives one `fields` to schemas that differ only in metadata, or in the rest of their footer. */
+const byColumns = new LRUCache<string, readonly InputField[]>(CACHE_SIZE);
+
+/** `table` lies within `bytes`. Equal columns give the same `fields` object, so callers can cache by identity. */
 export function readSchema(table: FlatTable, bytes: Buffer): Schema {
-  const key = bytes.toString('latin1');
-  let schema = cache.get(key);
-  if (schema === undefined) {
-    const reader = new SchemaReader();
-    schema = reader.read(table);
-    if (reader.isCompact(bytes.length)) cache.set(key, schema);
+  const key = bytes.length <= MIB ? bytes.toString('latin1') : undefined;
+  const cached = key && byBytes.get(key);
+  if (cached) return cached;
+  const reader = new SchemaReader();
+  const { columns, metadata } = reader.read(table);
+  const shape = reader.weight <= MIB ? JSON.stringify(columns.map(shapeOf)) : undefined;
+  const fields = (shape && byColumns.get(shape)) || columns.map(asField);
+  const schema = { columns, metadata, fields };
+  if (key && shape) {
+    byColumns.set(shape, fields, { size: reader.weight });
+    byBytes.set(key, schema, { size: Math.max(key.length, reader.weight) });
   }
   return schema;
+}
+
+/** All that a query can tell about a column, as plain data. */
+export function shapeOf({ name, type, layout, children }: Column): unknown {
+  return [name, children?.map(shapeOf) ?? layout ?? type];
 }
 
 /** The structs on the way to a column, and then the column. */
@@ -70,7 +81,7 @@ class SchemaReader {
   private fields = 0;
   private textBytes = 0;
 
-  read(table: FlatTable): Schema {
+  read(table: FlatTable): Omit<Schema, 'fields'> {
     if (table.int16(0) === BIG_ENDIAN) {
       throw new SwissaggError(
         'unsupported_arrow',
@@ -80,12 +91,12 @@ class SchemaReader {
     const columns = this.columns(table.tables(1), { ...START }, 1);
     const metadata = new Map<string, string>();
     for (const pair of table.tables(2)) metadata.set(this.text(pair, 0), this.text(pair, 1));
-    return { columns, metadata, fields: columns.map(asField) };
+    return { columns, metadata };
   }
 
-  /** Whether what was read is in proportion to the bytes that it came from. */
-  isCompact(bytes: number): boolean {
-    return this.textBytes + 8 * this.fields <= 2 * bytes;
+  /** Roughly the bytes that what was read takes. */
+  get weight(): number {
+    return this.textBytes + 64 * (this.fields + 1);
   }
 
   private columns(fields: Iterable<FlatTable>, next: Place, depth: number): Column[] {

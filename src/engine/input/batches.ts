@@ -1,11 +1,15 @@
-import { LIMITS } from '../../arrow/read/limits.ts';
-import type { Column, Schema } from '../../arrow/read/schema.ts';
+import { LIMITS, MIB } from '../../arrow/read/limits.ts';
+import { type Column, type Schema, shapeOf } from '../../arrow/read/schema.ts';
 import { SwissaggError } from '../../core/errors.ts';
 import type { ColumnPath } from '../../core/schema.ts';
 import type { Batch } from '../../core/vectors.ts';
 import type { Session } from '../session.ts';
-import { Assembler } from './assembler.ts';
+import { Assembler, type DataMessage } from './assembler.ts';
+import { type Decompression, startDecompression } from './decompress.ts';
 import type { Messages } from './messages.ts';
+
+/** How far decompression runs ahead of the consumer, for each thread. */
+const AHEAD = { messages: 4, bytes: 4 * MIB };
 
 export async function* readBatches(
   session: Session,
@@ -13,26 +17,49 @@ export async function* readBatches(
   paths: readonly ColumnPath[],
 ): AsyncIterable<Batch> {
   let assembler = new Assembler(session, messages.schema, paths);
+  const pending: (Decompression & { message: DataMessage })[] = [];
   let rows = 0;
+
+  const isFarAhead = (): boolean =>
+    pending.length >= AHEAD.messages * session.threads ||
+    pending.reduce((total, { bytes }) => total + bytes, 0) >=
+      Math.min(AHEAD.bytes * session.threads, session.budget / 16);
+  const acceptOldest = async (): Promise<Iterable<Batch>> => {
+    const { message, done } = pending.shift()!;
+    return assembler.accept(message, await done);
+  };
+
   for (;;) {
     session.throwIfStopped();
     const message = await messages.next();
-    if (message === undefined) break;
-    const selection = message.kind === 'schema' ? undefined : assembler.select(message);
-    const { store, release } = await messages.body(message, selection?.extents ?? []);
-    if (message.kind === 'schema' || selection === undefined) {
-      release();
-      if (message.kind !== 'schema') continue;
+    if (message === undefined || message.kind === 'schema') {
+      if (message) (await messages.body(message, [])).release();
+      while (pending.length > 0) yield* await acceptOldest();
+      yield* assembler.finish();
+      if (message === undefined) return;
       checkSameColumns(messages.schema, message.schema);
-      for (const batch of assembler.finish()) yield batch;
       assembler = new Assembler(session, message.schema, paths);
+      continue;
+    }
+    const selection = assembler.select(message);
+    const { store, release } = await messages.body(message, selection?.extents ?? []);
+    session.throwIfStopped();
+    if (selection === undefined) {
+      release();
       continue;
     }
     rows += selection.rows;
     checkRowCount(rows, messages.bytesSeen);
-    for (const batch of assembler.accept(message, { store, release, selection })) yield batch;
+    const body = { store, release, selection };
+    if (selection.codec && selection.extents.length > 0) {
+      pending.push({ message, ...startDecompression(session, body, selection.codec) });
+      while (isFarAhead()) yield* await acceptOldest();
+    } else {
+      while (pending.length > 0) yield* await acceptOldest();
+      // Not `yield*`, which would cost each tiny batch several promises.
+      for (const batch of assembler.accept(message, body)) yield batch;
+    }
   }
-  for (const batch of assembler.finish()) yield batch;
 }
 
 function checkRowCount(rows: number, bytes: number): void {
@@ -45,14 +72,10 @@ function checkRowCount(rows: number, bytes: number): void {
 
 /** Streams that come back to back may differ in metadata, nullability and dictionary ids. */
 function checkSameColumns(first: Schema, later: Schema): void {
-  if (first === later) return;
-  const describe = ({ name, type, layout, children }: Column): unknown => [
-    name,
-    children?.map(describe) ?? layout ?? type,
-  ];
-  const shapeOf = (column: Column | undefined): string => JSON.stringify(column && describe(column));
+  if (first.fields === later.fields) return;
+  const describe = (column: Column | undefined): string => JSON.stringify(column && shapeOf(column));
   const longer = later.columns.length > first.columns.length ? later : first;
-  const odd = longer.columns.find((_, i) => shapeOf(first.columns[i]) !== shapeOf(later.columns[i]));
+  const odd = longer.columns.find((_, i) => describe(first.columns[i]) !== describe(later.columns[i]));
   if (odd === undefined) return;
   throw new SwissaggError(
     'invalid_arrow',

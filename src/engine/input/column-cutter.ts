@@ -14,7 +14,7 @@ import type { Session } from '../session.ts';
 import { bufferOfView, integerAt, mergeValidity, stringRange, VIEW } from './buffers.ts';
 import type { Dictionaries } from './dictionaries.ts';
 import { aligned, Holding } from './holding.ts';
-import type { Store } from './stores.ts';
+import { place, type Store } from './stores.ts';
 
 /** Brings one column of one message into the arena, a range of rows at a time and in order. */
 export interface Cutter {
@@ -30,14 +30,6 @@ export interface Bench {
   readonly session: Session;
   readonly store: Store;
   readonly dictionaries: Dictionaries;
-}
-
-/** The address of a part of the store: where it lies if that is in the arena, or else of a copy. */
-function place({ session, store }: Bench, position: number, length: number, holding: Holding): number {
-  if (store.resident) return store.resident.address + position;
-  const address = holding.allocate(length);
-  store.copy(position, length, session.lease.arena, address);
-  return address;
 }
 
 export function cutValidity(

@@ -87,11 +87,11 @@ export class ChunkCursor implements Cursor {
   }
 
   /** All that is left, for reading in any order. */
-  async rest(): Promise<Store> {
+  async rest(): Promise<Loan> {
     const spool = this.startSpool(Math.min(FILE_IN_MEMORY, this.session.budget * MESSAGE_SHARE));
     do spool.append(this.chunk.take(this.chunk.remaining), 8 * this.received);
     while (await this.advance());
-    return spool.finish().store;
+    return spool.finish();
   }
 
   close(): void {

@@ -64,9 +64,11 @@ async function openChunks(
 ): Promise<Messages> {
   const cursor = new ChunkCursor(session, chunks);
   cleanups.push(() => cursor.close());
+  if (sniff(await cursor.peek(SNIFF_BYTES)) === 'stream') return StreamMessages.open(cursor);
   // Only its footer says what a file holds, and that comes last.
-  const format = sniff(await cursor.peek(SNIFF_BYTES));
-  return format === 'file' ? new FileMessages(await cursor.rest()) : StreamMessages.open(cursor);
+  const { store, release } = await cursor.rest();
+  cleanups.push(release);
+  return new FileMessages(store);
 }
 
 async function openPath(session: Session, path: string, cleanups: Cleanup[]): Promise<Messages> {

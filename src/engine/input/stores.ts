@@ -3,6 +3,7 @@ import type { RandomAccess } from '../../arrow/read/footer.ts';
 import type { Selection } from '../../arrow/read/record-batch.ts';
 import { malformed } from '../../core/malformed.ts';
 import type { Arena } from '../../memory/arena.ts';
+import type { Session } from '../session.ts';
 import type { Holding } from './holding.ts';
 
 /** Bytes that can be read in any order. */
@@ -26,6 +27,19 @@ export interface Body extends Loan {
 /** A loan of a store that outlives it. */
 export function borrow(store: Store): Loan {
   return { store, release: () => {} };
+}
+
+/** The address of a part of the store: where it lies if that is in the arena, or else of a copy. */
+export function place(
+  { session, store }: { readonly session: Session; readonly store: Store },
+  position: number,
+  length: number,
+  holding: Holding,
+): number {
+  if (store.resident) return store.resident.address + position;
+  const address = holding.allocate(length);
+  store.copy(position, length, session.lease.arena, address);
+  return address;
 }
 
 export class MemoryStore implements Store {
