@@ -2,7 +2,7 @@ import { exported, globalVariable, I32, onEntry } from '../../wasm/index.ts';
 import { struct } from './struct.ts';
 
 /** The start of a lane's memory: how any routine of a kernel finds what belongs to the lane that runs it. */
-export const Context = struct('owner', 'constants', 'heap', 'scratch');
+export const Context = struct('owner', 'constants', 'heap', 'scratch', 'frame', 'padding');
 
 const current = globalVariable();
 

@@ -1,0 +1,206 @@
+import { type DataType, INT64 } from '../../core/types.ts';
+import { type Cell, coerce, type I32, type I64, i32, uint32, type Value, when } from '../../wasm/index.ts';
+import type { StateField } from '../reducers/fields.ts';
+import type { Fields, State } from '../reducers/reducer.ts';
+import { slotBytes, slotCells } from '../values/slots.ts';
+import { anyOf, holdsBytes, partsOf, SqlValue, unless, unlessNull } from '../values/value.ts';
+import type { Accumulators } from './accumulators.ts';
+
+/** What one input row brings to its group. */
+export interface RowPayload {
+  readonly kind: 'row';
+  readonly inputs: readonly SqlValue[];
+  readonly row: I64;
+}
+
+/** What some rows of a group have come to, spelled out in full so that it means the same in any layout. */
+export interface GroupPayload {
+  readonly kind: 'group';
+  readonly rows: I64;
+  readonly accumulators: readonly { readonly count: I64; readonly fields: readonly SqlValue[] }[];
+}
+
+export type Payload = RowPayload | GroupPayload;
+
+/** Where a group's state is: for each slot, the cells of its value, and for bytes also of their capacity. */
+export type StateCells = readonly (readonly Cell<Value>[])[];
+
+interface Slot {
+  readonly type: DataType;
+  readonly initial?: bigint | number;
+}
+
+/** Accumulators that take the same rows share one count of them. */
+interface Counter {
+  readonly slot: number;
+  readonly filter: number | undefined;
+  readonly nullableArgs: readonly number[];
+  readonly members: number[];
+}
+
+/** The counts and fields that a group stores, and every operation on them. */
+export class StateLayout {
+  /** The first counts all rows. */
+  readonly slots: Slot[] = [{ type: INT64 }];
+  readonly bytes: number = 0;
+  private readonly accumulators: Accumulators;
+  private readonly offsets: number[] = [];
+  private readonly counters = new Map<string, Counter>();
+  private readonly counterOf: Counter[] = [];
+  /** For each accumulator, the slot of each field that has one. */
+  private readonly fieldSlots: readonly (number | undefined)[][];
+
+  constructor(accumulators: Accumulators, nullableInputs: readonly boolean[], manyRows: boolean) {
+    this.accumulators = accumulators;
+    this.counter(undefined, []);
+    this.fieldSlots = accumulators.all.map(({ reducer, args, filter }, i) => {
+      const skipping = args.filter((arg, position) => nullableInputs[arg] && !reducer.keepsNulls?.includes(position));
+      this.counterOf[i] = this.counter(filter, [...new Set(skipping)].sort());
+      this.counterOf[i].members.push(i);
+      return Object.values(reducer.fields).map((field) =>
+        field.onlyForManyRows && !manyRows ? undefined : this.slots.push(field) - 1,
+      );
+    });
+    const sizes = this.slots.map(({ type }) => slotBytes(type) + (holdsBytes(type) ? 4 : 0));
+    // Whole words first, which keeps them aligned.
+    for (const slot of [...sizes.keys()].sort((a, b) => Math.sign(sizes[a]! % 8) - Math.sign(sizes[b]! % 8))) {
+      this.offsets[slot] = this.bytes;
+      this.bytes += sizes[slot]!;
+    }
+  }
+
+  at(address: I32, offset = 0): StateCells {
+    return this.slots.map(({ type }, slot) => {
+      const at = offset + this.offsets[slot]!;
+      return [...slotCells(type, address, at), ...(holdsBytes(type) ? [uint32.at(address, at + 8)] : [])];
+    });
+  }
+
+  initialize(cells: StateCells): void {
+    for (const [slot, parts] of cells.entries()) {
+      const initial = initialValue(this.slots[slot]!);
+      for (const [i, cell] of parts.entries()) cell.set(initial.parts[i] ?? 0);
+    }
+  }
+
+  rows(cells: StateCells): I64 {
+    return countCell(cells, 0).get();
+  }
+
+  apply(cells: StateCells, payload: Payload): void {
+    for (const counter of this.counters.values()) {
+      if (payload.kind === 'row') this.update(cells, counter, payload);
+      else this.combine(cells, counter, payload);
+    }
+  }
+
+  finalize(cells: StateCells, aggregate: number, type: DataType): SqlValue {
+    const { implementation, accumulator } = this.accumulators.aggregates[aggregate]!;
+    const count = countCell(cells, this.counterOf[accumulator]!.slot).get();
+    return unlessNull(type, implementation.definedOverNoRows ? undefined : count.isZero(), () =>
+      implementation.finalize(this.state(cells, accumulator), count),
+    );
+  }
+
+  /** The value of each slot. */
+  read(cells: StateCells): SqlValue[] {
+    return this.slots.map(
+      ({ type }, slot) =>
+        new SqlValue(
+          type,
+          partsOf(type).map((_, i) => cells[slot]![i]!.get()),
+        ),
+    );
+  }
+
+  toPayload(slots: readonly SqlValue[]): GroupPayload {
+    const accumulators = this.accumulators.all.map(({ reducer }, i) => ({
+      count: slots[this.counterOf[i]!.slot]!.integer,
+      fields: Object.values(reducer.fields).map((field, f) => slots[this.fieldSlots[i]![f] ?? -1] ?? initialValue(field)),
+    }));
+    return { kind: 'group', rows: slots[0]!.integer, accumulators };
+  }
+
+  fromPayload(payload: GroupPayload): SqlValue[] {
+    const slots: SqlValue[] = [];
+    for (const counter of this.counters.values()) {
+      slots[counter.slot] = new SqlValue(INT64, [countIn(payload, counter)]);
+    }
+    for (const [i, { fields }] of payload.accumulators.entries()) {
+      for (const [f, slot] of this.fieldSlots[i]!.entries()) if (slot !== undefined) slots[slot] = fields[f]!;
+    }
+    return slots;
+  }
+
+  private update(cells: StateCells, counter: Counter, { inputs, row }: RowPayload): void {
+    const ruledOut = counter.filter === undefined ? undefined : inputs[counter.filter]!.isTrue().not();
+    unless(anyOf([ruledOut, ...counter.nullableArgs.map((arg) => inputs[arg]!.isNull)]), () => {
+      const count = countCell(cells, counter.slot).get();
+      countCell(cells, counter.slot).set(count.add(1));
+      for (const member of counter.members) {
+        const { reducer, args } = this.accumulators.all[member]!;
+        const values = args.map((arg, position) =>
+          reducer.keepsNulls?.includes(position) ? inputs[arg]! : inputs[arg]!.withNull(undefined),
+        );
+        reducer.update(this.state(cells, member), { args: values, row, count });
+      }
+    });
+  }
+
+  private combine(cells: StateCells, counter: Counter, payload: GroupPayload): void {
+    const other = countIn(payload, counter);
+    when(other.ne(0), () => {
+      const own = countCell(cells, counter.slot).get();
+      countCell(cells, counter.slot).set(own.add(other));
+      for (const member of counter.members) {
+        const { reducer } = this.accumulators.all[member]!;
+        const otherState = fixedState(reducer.fields, payload.accumulators[member]!.fields);
+        reducer.combine(this.state(cells, member), otherState, { own, other });
+      }
+    });
+  }
+
+  private state(cells: StateCells, accumulator: number): State<Fields> {
+    return access(
+      this.accumulators.all[accumulator]!.reducer.fields,
+      (field, f) => cells[this.fieldSlots[accumulator]![f] ?? -1] ?? fixedCells(initialValue(field)),
+    );
+  }
+
+  private counter(filter: number | undefined, nullableArgs: readonly number[]): Counter {
+    const name = `${filter} ${nullableArgs}`;
+    if (!this.counters.has(name)) {
+      const slot = this.counters.size === 0 ? 0 : this.slots.push({ type: INT64 }) - 1;
+      this.counters.set(name, { slot, filter, nullableArgs, members: [] });
+    }
+    return this.counters.get(name)!;
+  }
+}
+
+/** A state over values in registers, which ignores writes. */
+export function fixedState(fields: Fields, values: readonly SqlValue[]): State<Fields> {
+  return access(fields, (_, f) => fixedCells(values[f]!));
+}
+
+function access(fields: Fields, cellsOf: (field: StateField, position: number) => readonly Cell<Value>[]): State<Fields> {
+  return Object.fromEntries(Object.entries(fields).map(([name, field], f) => [name, field.access(cellsOf(field, f))]));
+}
+
+function fixedCells({ type, parts }: SqlValue): Cell<Value>[] {
+  return [...parts, ...(holdsBytes(type) ? [i32(0)] : [])].map((part) => ({ get: () => part, set: () => {} }));
+}
+
+function countCell(cells: StateCells, slot: number): Cell<I64> {
+  return cells[slot]![0] as Cell<I64>;
+}
+
+function countIn(payload: GroupPayload, { slot, members }: Counter): I64 {
+  return slot === 0 ? payload.rows : payload.accumulators[members[0]!]!.count;
+}
+
+function initialValue({ type, initial = 0 }: Slot): SqlValue {
+  const parts = partsOf(type).map((kind, word) =>
+    coerce(kind, kind.type === 'i64' ? BigInt(initial) >> BigInt(64 * word) : initial),
+  );
+  return new SqlValue(type, parts);
+}

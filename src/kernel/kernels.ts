@@ -1,0 +1,163 @@
+import { block, type I32, i32, increment, type Jump, trap, variable, when } from '../wasm/index.ts';
+import type { Blueprint } from './blueprint.ts';
+import { frameCells } from './frame.ts';
+import type { Payload, StateCells } from './groups/state.ts';
+import type { Key } from './keys/layout.ts';
+import { exportLoop, type Feed, fuse, mapFeed, type Sink } from './loop.ts';
+import { exportOutput, finalRows } from './output/rows.ts';
+import { type Entry, records, scatter } from './partitions/scatter.ts';
+import { emptyKeys, inputRows, keyOfCode } from './scan/rows.ts';
+
+/** Writes a module with one loop: a feed fused with a sink. Each is generated when it is first needed. */
+export type Kernel = (blueprint: Blueprint) => void;
+
+// Input rows
+
+/** Without keys there is one state, and it stays in registers. */
+export const cascade: Kernel = (blueprint) =>
+  exportLoop('cascade', inputRows(blueprint), (loop) => {
+    const stored = blueprint.table.stateOf(insertEmptyGroup(blueprint));
+    const state = stored.map((cells) => cells.map((cell) => variable(cell.get())));
+    loop((row) => blueprint.state.apply(state, row.payload()));
+    for (const [slot, cells] of stored.entries()) {
+      for (const [i, cell] of cells.entries()) cell.set(state[slot]![i]!.get());
+    }
+  });
+
+export const measureKeys: Kernel = (blueprint) =>
+  fuse('measureKeys', inputRows(blueprint), (row) => blueprint.direct!.measure(row.codes()));
+
+export const aggregateDirect: Kernel = (blueprint) =>
+  fuse('aggregateDirect', inputRows(blueprint), (row, pause) =>
+    blueprint.state.apply(blueprint.direct!.find(row.codes(), pause), row.payload()),
+  );
+
+export const aggregateRows: Kernel = (blueprint) =>
+  fuse('aggregateRows', inputRows(blueprint), (row, pause) => {
+    const state = stateOf(blueprint, blueprint.keys.pack(row.keys()), true, pause);
+    blueprint.state.apply(state, row.payload());
+  });
+
+/** Frequent keys are in the table already. The rest are scattered, and counted. */
+export const aggregateOrScatterRows: Kernel = (blueprint) =>
+  exportLoop('aggregateOrScatterRows', inputEntries(blueprint), (loop) => {
+    const misses = variable(frameCells().tally.get());
+    loop((entry, pause) =>
+      block((done) => {
+        const hash = blueprint.keys.hash(entry.key);
+        const row = blueprint.table.find(entry.key, hash, false, () => {
+          scatter(blueprint, entry, hash, pause);
+          increment(misses);
+          done();
+          return i32(0);
+        });
+        blueprint.state.apply(blueprint.table.stateOf(row), entry.payload);
+      }),
+    );
+    frameCells().tally.set(misses.get());
+  });
+
+export const scatterRows: Kernel = (blueprint) => fuse('scatterRows', inputEntries(blueprint), toPartitions(blueprint));
+
+export const touchRows: Kernel = (blueprint) =>
+  touch(
+    blueprint,
+    mapFeed(inputRows(blueprint), (row) => ({ key: blueprint.keys.pack(row.keys()) })),
+  );
+
+// Direct tables
+
+export const clearDirect: Kernel = (blueprint) =>
+  fuse('clearDirect', blueprint.direct!.cells, ({ state }) => blueprint.state.initialize(state));
+
+export const flushDirect: Kernel = (blueprint) =>
+  fuse('flushDirect', blueprint.direct!.cells, ({ state, address }, pause) =>
+    when(blueprint.state.rows(state).ne(0), () => {
+      const codes = blueprint.direct!.codesOf(address, blueprint.keyColumns.length);
+      const key = blueprint.keys.pack(codes.map((code, i) => keyOfCode(blueprint, i, code)));
+      toPartitions(blueprint)({ key, payload: payloadOf(blueprint, state) }, pause);
+    }),
+  );
+
+// Swiss tables
+
+export const indexTable: Kernel = ({ table }) => fuse('indexTable', table.groups, (group) => table.index(group));
+
+export const flushTable: Kernel = (blueprint) =>
+  fuse(
+    'flushTable',
+    mapFeed(blueprint.table.groups, ({ key, state }) => ({ key, payload: payloadOf(blueprint, state) })),
+    toPartitions(blueprint),
+  );
+
+/** An empty grouping set has a row even over no input. */
+export const addEmptyGroup: Kernel = (blueprint) =>
+  exportLoop(
+    'addEmptyGroup',
+    (position) => position.add(1),
+    (loop) => {
+      insertEmptyGroup(blueprint);
+      loop(() => {});
+    },
+  );
+
+export const emitRows: Kernel = (blueprint) => exportOutput('emitRows', finalRows(blueprint));
+
+// Records
+
+function forEachKind(kernel: (blueprint: Blueprint, feed: Feed<Entry>) => void): Record<Payload['kind'], Kernel> {
+  return {
+    row: (blueprint) => kernel(blueprint, records(blueprint, 'row')),
+    group: (blueprint) => kernel(blueprint, records(blueprint, 'group')),
+  };
+}
+
+export const foldRecords: Record<Payload['kind'], Kernel> = forEachKind((blueprint, feed) =>
+  fuse('foldRecords', feed, ({ key, payload }, pause) =>
+    blueprint.state.apply(stateOf(blueprint, key, false, pause), payload),
+  ),
+);
+
+export const touchRecords: Record<Payload['kind'], Kernel> = forEachKind(touch);
+
+/** Rewrites records that were written under a narrower shape. Their hashes change, and so their partitions. */
+export function reshapeRecords(old: Blueprint, kind: Payload['kind']): Kernel {
+  return (blueprint) => {
+    const reshaped = mapFeed(records(old, kind), ({ key, payload }) => {
+      const column = old.keys.unpack(key);
+      return { key: blueprint.keys.pack(old.keyColumns.map((_, i) => column(i))), payload };
+    });
+    fuse('reshapeRecords', reshaped, toPartitions(blueprint));
+  };
+}
+
+function inputEntries(blueprint: Blueprint): Feed<Entry> {
+  return mapFeed(inputRows(blueprint), (row) => ({ key: blueprint.keys.pack(row.keys()), payload: row.payload() }));
+}
+
+function toPartitions(blueprint: Blueprint): Sink<Entry> {
+  return (entry, pause) => scatter(blueprint, entry, blueprint.keys.hash(entry.key), pause);
+}
+
+function stateOf({ table, keys }: Blueprint, key: Key, sparse: boolean, pause: Jump): StateCells {
+  return table.stateOf(table.findOrInsert(key, keys.hash(key), sparse, pause));
+}
+
+function payloadOf({ state }: Blueprint, cells: StateCells): Payload {
+  return state.toPayload(state.read(cells));
+}
+
+/** The driver has made room for it. */
+function insertEmptyGroup(blueprint: Blueprint): I32 {
+  const key = blueprint.keys.pack(emptyKeys(blueprint));
+  return blueprint.table.findOrInsert(key, blueprint.keys.hash(key), false, (full) => when(full!, trap));
+}
+
+/** Early loads: WebAssembly has no prefetch, so a pass of plain loads runs ahead of the probes. */
+function touch({ table, keys }: Blueprint, feed: Feed<{ readonly key: Key }>): void {
+  exportLoop('touch', feed, (loop) => {
+    const loaded = variable(i32(0));
+    loop(({ key }) => increment(loaded, table.touch(keys.hash(key))));
+    frameCells().tally.set(loaded.get());
+  });
+}

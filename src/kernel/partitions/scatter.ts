@@ -1,0 +1,41 @@
+import { type I32, type Jump, when } from '../../wasm/index.ts';
+import type { Blueprint } from '../blueprint.ts';
+import { frame, frameCells } from '../frame.ts';
+import type { Payload } from '../groups/state.ts';
+import type { Hash } from '../keys/hash.ts';
+import type { Key } from '../keys/layout.ts';
+import type { Feed } from '../loop.ts';
+import { struct } from '../runtime/struct.ts';
+
+/** Where the next record of a partition goes, and where its chunk ends. There is one for each partition. */
+export const Cursor = struct('next', 'end');
+
+export interface Entry {
+  readonly key: Key;
+  readonly payload: Payload;
+}
+
+/** Appends an entry to its partition, or pauses for a new chunk. */
+export function scatter(blueprint: Blueprint, { key, payload }: Entry, hash: Hash, pause: Jump): void {
+  const { partition } = hash;
+  const cursors = frame(payload.kind === 'row' ? 'rowRecords' : 'groupRecords');
+  const cursor = Cursor.at(cursors.add(partition.mul(Cursor.bytes)));
+  const record = blueprint.records[payload.kind].prepare(key, blueprint.flatten(payload));
+  const address = cursor.next.get();
+  when(record.bytes.gtU(cursor.end.get().sub(address)), () => {
+    frameCells().fullPartition.set(partition);
+    frameCells().wantedBytes.set(record.bytes);
+    pause();
+  });
+  cursor.next.set(address.add(record.bytes));
+  record.write(address);
+}
+
+/** The records of a chunk, by address. */
+export function records(blueprint: Blueprint, kind: Payload['kind']): Feed<Entry> {
+  return (address: I32, visit) => {
+    const { key, values, end } = blueprint.records[kind].read(address);
+    visit({ key, payload: blueprint.unflatten(kind, values) });
+    return end;
+  };
+}

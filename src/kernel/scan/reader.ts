@@ -1,0 +1,34 @@
+import type { Expression } from '../../sql/plan.ts';
+import { evaluate } from '../expressions/evaluate.ts';
+import type { SqlValue } from '../values/value.ts';
+
+export function columnsIn(expression: Expression): number[] {
+  switch (expression.kind) {
+    case 'column':
+      return [expression.index];
+    case 'literal':
+      return [];
+    case 'call':
+      return expression.args.flatMap(columnsIn);
+    case 'cast':
+      return columnsIn(expression.operand);
+    case 'case':
+      return [...expression.branches.flatMap(({ when, result }) => [when, result]), expression.otherwise].flatMap(
+        columnsIn,
+      );
+  }
+}
+
+/**
+ * Evaluates expressions over one row or group. Each column is read once, ahead of the first expression
+ * that needs it, so a row that a filter drops never reads the rest.
+ */
+export function evaluator(read: (column: number) => SqlValue): (expression: Expression) => SqlValue {
+  const values = new Map<number, SqlValue>();
+  return (expression) => {
+    for (const column of columnsIn(expression)) {
+      if (!values.has(column)) values.set(column, read(column));
+    }
+    return evaluate(expression, (column) => values.get(column)!);
+  };
+}

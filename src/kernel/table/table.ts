@@ -1,0 +1,168 @@
+import {
+  block,
+  type I32,
+  i32,
+  int64,
+  type Jump,
+  loop,
+  onEntry,
+  repeat,
+  uint8,
+  uint32,
+  variable,
+  when,
+} from '../../wasm/index.ts';
+import { frame } from '../frame.ts';
+import type { StateCells, StateLayout } from '../groups/state.ts';
+import type { Hash } from '../keys/hash.ts';
+import type { Key, KeyLayout } from '../keys/layout.ts';
+import type { Feed } from '../loop.ts';
+import { allocateOnHeap } from '../runtime/region.ts';
+import { struct } from '../runtime/struct.ts';
+import { bytesEqual, copyWords } from '../values/bytes.ts';
+import { FULL, type Prober } from './control.ts';
+
+/**
+ * A swiss table. Each slot has a control byte and the address of a row. Rows lie densely in the order that
+ * their keys came, from `rows` up to `next`, so a row's position is its group's id for good.
+ */
+export const Table = struct('controls', 'slots', 'mask', 'rows', 'next', 'end');
+
+export interface Group {
+  readonly key: Key;
+  readonly state: StateCells;
+  readonly address: I32;
+}
+
+function table(field: 'controls' | 'slots' | 'mask'): I32 {
+  return onEntry(`table.${field}`, () => Table.at(frame('table'))[field].get());
+}
+
+/** A row is the key's words, the state, then the addresses of the key's long strings, which lie on the heap. */
+export class TableLayout {
+  readonly rowBytes: number;
+  private readonly keys: KeyLayout;
+  private readonly state: StateLayout;
+  private readonly prober: Prober;
+  private readonly longOffset: number;
+
+  constructor(keys: KeyLayout, state: StateLayout, prober: Prober) {
+    this.keys = keys;
+    this.state = state;
+    this.prober = prober;
+    this.longOffset = keys.words * 8 + state.bytes;
+    this.rowBytes = Math.ceil((this.longOffset + keys.longStrings * 4) / 8) * 8;
+  }
+
+  stateOf(row: I32): StateCells {
+    return this.state.at(row, this.keys.words * 8);
+  }
+
+  /** The groups, by the address of their rows. */
+  readonly groups: Feed<Group> = (address, visit) => {
+    const words = Array.from({ length: this.keys.words }, (_, i) => int64.load(address, i * 8));
+    const key = this.keys.restore(words, (_, i) => uint32.load(address, this.longOffset + i * 4));
+    visit({ key, state: this.stateOf(address), address });
+    return address.add(this.rowBytes);
+  };
+
+  /**
+   * The key's row. `ifAbsent` gets the slot where it belongs, and returns a row or jumps away.
+   * In a `sparse` table nearly every key is in its first slot, so that is tried before any control byte.
+   */
+  find(key: Key, hash: Hash, sparse: boolean, ifAbsent: (slot: I32) => I32): I32 {
+    const home = hash.slot(table('mask'));
+    const row = variable(sparse ? this.rowIn(home) : i32(0));
+    block((found) => {
+      if (sparse) when(row.get(), () => this.ifEqual(row.get(), key, found));
+      const slot = this.probe(home, (position, window) => {
+        const matches = variable(window.matching(controlOf(hash)));
+        loop((exhausted) => {
+          const slots = matches.get();
+          exhausted(slots.isZero());
+          row.set(this.rowIn(position.add(this.prober.first(slots))));
+          this.ifEqual(row.get(), key, found);
+          matches.set(slots.and(slots.sub(1)));
+        });
+      });
+      row.set(ifAbsent(slot));
+    });
+    return row.get();
+  }
+
+  /** Pauses if the key is new and the table full. */
+  findOrInsert(key: Key, hash: Hash, sparse: boolean, pause: Jump): I32 {
+    return this.find(key, hash, sparse, (slot) => {
+      const { next, end } = Table.at(frame('table'));
+      const row = next.get();
+      pause(row.eq(end.get()));
+      next.set(row.add(this.rowBytes));
+      occupy(slot, hash, row);
+      for (const [i, word] of key.words.entries()) int64.store(row, word, i * 8);
+      for (const [i, bytes] of key.long.entries()) {
+        const copy = allocateOnHeap(bytes.length);
+        copyWords(copy, bytes);
+        uint32.store(row, copy, this.longOffset + i * 4);
+      }
+      this.state.initialize(this.stateOf(row));
+      return row;
+    });
+  }
+
+  /** Gives a slot to a row that has none, after the table has grown. */
+  index({ key, address }: Group): void {
+    const hash = this.keys.hash(key);
+    occupy(
+      this.probe(hash.slot(table('mask')), () => {}),
+      hash,
+      address,
+    );
+  }
+
+  /** Loads what a probe will need. Many such loads can miss the cache at once, as no branch waits for them. */
+  touch(hash: Hash): I32 {
+    const home = hash.slot(table('mask'));
+    return uint8.element(table('controls'), home).get().add(this.rowIn(home));
+  }
+
+  /** Visits windows until one has an empty slot, which it returns. The load limit ensures that one does. */
+  private probe(home: I32, visit: (position: I32, window: ReturnType<Prober['load']>) => void): I32 {
+    const position = variable(home);
+    const slot = variable(home);
+    repeat((again) => {
+      const window = this.prober.load(table('controls').add(position.get()));
+      visit(position.get(), window);
+      const empty = window.empty();
+      when(empty.isZero(), () => {
+        position.set(position.get().add(this.prober.width).and(table('mask')));
+        again();
+      });
+      slot.set(position.get().add(this.prober.first(empty)));
+    });
+    return slot.get();
+  }
+
+  private rowIn(slot: I32): I32 {
+    return uint32.element(table('slots'), slot).get();
+  }
+
+  private ifEqual(row: I32, key: Key, equal: Jump): void {
+    block((different) => {
+      for (const [i, word] of key.words.entries()) different(int64.load(row, i * 8).ne(word));
+      for (const [i, bytes] of key.long.entries()) {
+        const own = { address: uint32.load(row, this.longOffset + i * 4), length: bytes.length };
+        different(bytesEqual(own, bytes).not());
+      }
+      equal();
+    });
+  }
+}
+
+function controlOf(hash: Hash): I32 {
+  return hash.tag.and(0xff).or(FULL);
+}
+
+function occupy(slot: I32, hash: Hash, row: I32): void {
+  uint8.element(table('controls'), slot).set(controlOf(hash));
+  uint32.element(table('slots'), slot).set(row);
+}
