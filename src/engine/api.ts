@@ -14,6 +14,18 @@ export interface EngineOptions {
   readonly memory?: number;
   /** Where private temporary files go. By default, the system's place for them. */
   readonly spillDirectory?: string;
+  /** @internal */
+  readonly testing?: Testing;
+}
+
+/** @internal */
+export interface Testing {
+  /** Kernels check every access against the request's pages. */
+  readonly checked?: boolean;
+  /** The lowest address in use. */
+  readonly floor?: number;
+  /** Tiny morsels and tables, so that a little input goes down every path. */
+  readonly tiny?: boolean;
 }
 
 export interface Engine {

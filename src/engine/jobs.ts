@@ -1,20 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { type ErrorCode, SwissaggError } from '../core/errors.ts';
-import { Instance } from '../kernel/runtime/program.ts';
+import type { KernelSpec } from '../kernel/blueprint.ts';
 import type { Arena } from '../memory/arena.ts';
 import { Lease } from '../memory/lease.ts';
-
-/** A compiled program, in the form that crosses threads. */
-export interface Loadable {
-  readonly id: number;
-  readonly module: WebAssembly.Module;
-  readonly resources: readonly unknown[];
-}
+import { KernelCache } from './kernel-cache.ts';
 
 export interface Workplace {
   readonly lease: Lease;
-  /** The functions of a program that the task named, working in `context`. */
-  enter<Exports>(program: number, context: number): Exports;
+  /** The kernels of a spec that the task named. */
+  kernels(spec: number): KernelCache;
 }
 
 /** Work that any thread can do for a request. It never waits; its arguments and result are cloned. */
@@ -29,14 +23,14 @@ export interface Task {
   readonly job: string;
   readonly args: unknown;
   readonly owner: number;
-  /** Just their ids, until a thread reports that it lacks one: cloning a module is not free. */
-  readonly programs: readonly (number | Loadable)[];
+  /** Just their ids, until a thread reports that it lacks one: cloning a plan is not free. */
+  readonly specs: readonly (number | KernelSpec)[];
 }
 
 export type Outcome =
   | { readonly kind: 'done'; readonly result: unknown }
   | { readonly kind: 'failed'; readonly code: ErrorCode; readonly detail: string }
-  | { readonly kind: 'needsPrograms' };
+  | { readonly kind: 'needsSpecs' };
 
 const jobs = new Map<string, Job<never, unknown>>();
 
@@ -52,12 +46,12 @@ export function defineJob<Args, Result>(
   return job;
 }
 
-export const CACHED_PROGRAMS = 256;
+export const CACHED_SPECS = 256;
 
 /** Runs tasks on the thread that made it. */
 export class Executor {
   private readonly arena: Arena;
-  private readonly instances = new LRUCache<number, Instance<unknown>>({ max: CACHED_PROGRAMS });
+  private readonly caches = new LRUCache<number, KernelCache>({ max: CACHED_SPECS });
 
   constructor(arena: Arena) {
     this.arena = arena;
@@ -68,17 +62,15 @@ export class Executor {
     return loading ? loading.then(() => this.execute(task)) : this.execute(task);
   }
 
-  execute({ job, args, owner, programs }: Task): Outcome {
-    for (const program of programs) {
-      if (this.instances.get(typeof program === 'number' ? program : program.id)) continue;
-      if (typeof program === 'number') return { kind: 'needsPrograms' };
-      this.instances.set(program.id, new Instance(this.arena, program.module, program.resources));
-    }
-    const lease = new Lease(this.arena, owner);
-    const enter = <Exports>(program: number, context: number): Exports =>
-      this.instances.get(program)!.enter(lease, context) as Exports;
+  execute({ job, args, owner, specs }: Task): Outcome {
     try {
-      return { kind: 'done', result: jobs.get(job)!.run({ lease, enter }, args as never) };
+      for (const spec of specs) {
+        if (this.caches.get(typeof spec === 'number' ? spec : spec.id)) continue;
+        if (typeof spec === 'number') return { kind: 'needsSpecs' };
+        this.caches.set(spec.id, new KernelCache(this.arena, spec));
+      }
+      const workplace = { lease: new Lease(this.arena, owner), kernels: (id: number) => this.caches.get(id)! };
+      return { kind: 'done', result: jobs.get(job)!.run(workplace, args as never) };
     } catch (error) {
       // Cloning an error keeps its message and drops its class and code.
       if (error instanceof SwissaggError) return { kind: 'failed', code: error.code, detail: error.message };

@@ -3,21 +3,22 @@ import { pathToFileURL } from 'node:url';
 import type { Piscina } from 'piscina';
 import { type Arena, MAX_OWNERS } from '../memory/arena.ts';
 import { Executor, type Outcome, type Task } from './jobs.ts';
+import type { Settings } from './settings.ts';
 
 const require = createRequire(import.meta.url);
 
 /** An arena and the threads that work in it. */
 export class Pool {
   readonly arena: Arena;
-  readonly threads: number;
+  readonly settings: Settings;
   /** For tasks too small to repay a trip to another thread. */
   readonly inline: Executor;
   private readonly idleOwners = Array.from({ length: MAX_OWNERS - 1 }, (_, i) => MAX_OWNERS - 1 - i);
   private workers: Piscina<Task, Outcome> | undefined;
 
-  constructor(arena: Arena, threads: number) {
+  constructor(arena: Arena, settings: Settings) {
     this.arena = arena;
-    this.threads = threads;
+    this.settings = settings;
     this.inline = new Executor(arena);
   }
 
@@ -26,13 +27,21 @@ export class Pool {
     this.workers ??= new (require('piscina') as typeof Piscina)<Task, Outcome>({
       filename: pathToFileURL(require.resolve('#worker')).href,
       workerData: this.arena.memory,
-      minThreads: this.threads,
-      maxThreads: this.threads,
+      minThreads: this.settings.threads,
+      maxThreads: this.settings.threads,
       recordTiming: false,
       // The host's flags, such as --input-type or a loader, are not meant for these threads.
       execArgv: [],
     });
     return this.workers;
+  }
+
+  get openSessions(): number {
+    return MAX_OWNERS - 1 - this.idleOwners.length;
+  }
+
+  get queuedTasks(): number {
+    return this.workers?.queueSize ?? 0;
   }
 
   takeOwner(): number | undefined {

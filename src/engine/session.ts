@@ -1,12 +1,14 @@
 import { tmpdir } from 'node:os';
 import { SwissaggError } from '../core/errors.ts';
 import { Lease } from '../memory/lease.ts';
-import type { Job, Loadable, Outcome, Task } from './jobs.ts';
+import type { KernelSpec } from '../kernel/blueprint.ts';
+import type { Job, Outcome, Task } from './jobs.ts';
+import type { Limits } from './limits.ts';
 import type { Pool } from './pool.ts';
 
 export interface RunOptions {
-  /** The programs that the job enters. */
-  readonly programs?: readonly Loadable[];
+  /** The specs whose kernels the job runs. */
+  readonly specs?: readonly KernelSpec[];
   /** Run it on this thread, at once. */
   readonly inline?: boolean;
 }
@@ -16,8 +18,9 @@ export class Session {
   readonly lease: Lease;
   readonly threads: number;
   /** Bytes that all queries together may hold. */
-  readonly budget: number = 2 ** 30;
-  readonly spillDirectory: string = tmpdir();
+  readonly budget: number;
+  readonly spillDirectory: string;
+  readonly limits: Limits;
   private readonly pool: Pool;
   private readonly signal: AbortSignal | undefined;
   private running = 0;
@@ -30,7 +33,10 @@ export class Session {
     }
     this.pool = pool;
     this.signal = signal;
-    this.threads = pool.threads;
+    this.threads = pool.settings.threads;
+    this.budget = pool.settings.memory;
+    this.spillDirectory = pool.settings.spillDirectory;
+    this.limits = pool.settings.limits;
     this.lease = new Lease(pool.arena, owner);
   }
 
@@ -47,7 +53,7 @@ export class Session {
 
   async run<Args, Result>(job: Job<Args, Result>, args: Args, options: RunOptions = {}): Promise<Result> {
     this.throwIfStopped();
-    const task = { job: job.name, args, owner: this.lease.owner, programs: options.programs ?? [] };
+    const task = { job: job.name, args, owner: this.lease.owner, specs: options.specs ?? [] };
     const outcome = await (options.inline ? this.pool.inline.execute(task) : this.dispatch(task));
     if (outcome.kind === 'failed') throw new SwissaggError(outcome.code, outcome.detail);
     this.throwIfStopped();
@@ -61,14 +67,12 @@ export class Session {
     this.releaseIfDone();
   }
 
-  private async dispatch(task: Omit<Task, 'programs'> & { programs: readonly Loadable[] }): Promise<Outcome> {
+  private async dispatch(task: Omit<Task, 'specs'> & Required<Pick<RunOptions, 'specs'>>): Promise<Outcome> {
     this.running++;
     try {
       const workers = this.pool.start();
-      const outcome = await workers.run({ ...task, programs: task.programs.map(({ id }) => id) });
-      if (outcome.kind !== 'needsPrograms') return outcome;
-      const programs = task.programs.map(({ id, module, resources }) => ({ id, module, resources }));
-      return await workers.run({ ...task, programs });
+      const outcome = await workers.run({ ...task, specs: task.specs.map(({ id }) => id) });
+      return outcome.kind === 'needsSpecs' ? await workers.run(task) : outcome;
     } finally {
       this.running--;
       this.releaseIfDone();

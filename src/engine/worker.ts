@@ -1,5 +1,6 @@
 import { Arena } from '../memory/arena.ts';
 import './input/decompress.ts';
+import './lane/jobs.ts';
 import { Executor, type Outcome, type Task } from './jobs.ts';
 
 /** What a thread of the pool does with each task. */

@@ -18,7 +18,7 @@ export function exportLoop<Item>(
   feed: Feed<Item>,
   around: (loop: (sink: Sink<Item>) => void) => void,
 ): void {
-  exported(name, [I32, I32], [I32], (from, to) => {
+  const run = (from: I32, to: I32): I32 => {
     const position = variable(from);
     around((sink) =>
       block((pause) =>
@@ -30,7 +30,8 @@ export function exportLoop<Item>(
       ),
     );
     return position.get();
-  });
+  };
+  exported(name, [I32, I32], [I32], run, 'run');
 }
 
 export function fuse<Item>(name: string, feed: Feed<Item>, sink: Sink<Item>): void {

@@ -40,7 +40,7 @@ const MAX_PAGES = 65_536;
 class ModuleBuilder {
   readonly imports = new Set<Declaration>();
   readonly functions = new Map<Declaration, Body>();
-  readonly exports = new Set<Declaration>();
+  readonly exports = new Map<string, Declaration>();
   readonly globals = new Map<object, number>();
   readonly shared = new Map<unknown, unknown>();
   checkAccess: ModuleOptions['checkAccess'];
@@ -86,7 +86,7 @@ class ModuleBuilder {
         ),
         section(
           7,
-          [...this.exports].map((f) => [...name(f.name), 0x00, ...unsigned(indexOf(f))]),
+          [...this.exports].map(([alias, f]) => [...name(alias), 0x00, ...unsigned(indexOf(f))]),
         ),
         section(
           10,
@@ -148,14 +148,16 @@ export function imported<const P extends readonly Kind[], const R extends readon
   return callable({ name, parameters, results });
 }
 
+/** `alias` is what callers know it by, if not by the name that profiles show. */
 export function exported<const P extends readonly Kind[], const R extends readonly Kind[]>(
   name: string,
   parameters: P,
   results: R,
   write: (...parameters: Values<P>) => Results<R>,
+  alias = name,
 ): void {
   const declaration = { name, parameters, results, write };
-  builder().exports.add(declaration);
+  builder().exports.set(alias, declaration);
   builder().include(declaration);
 }
 

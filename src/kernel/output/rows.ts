@@ -1,11 +1,10 @@
-import { variable } from '../../wasm/index.ts';
+import { block, variable } from '../../wasm/index.ts';
 import type { Blueprint } from '../blueprint.ts';
 import { frame } from '../frame.ts';
 import { exportLoop, type Feed } from '../loop.ts';
 import { struct } from '../runtime/struct.ts';
 import { evaluator } from '../scan/reader.ts';
 import type { SqlValue } from '../values/value.ts';
-import { block } from '../../wasm/index.ts';
 import { OutputColumn, writeValue } from './columns.ts';
 
 /** A batch being written. Its columns follow it. */

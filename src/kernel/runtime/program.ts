@@ -38,7 +38,7 @@ export function generateProgram(write: () => void, checked = false): Program {
 }
 
 /** Sets up what a kernel expects to find around it, and returns the address of its `Context`. */
-export function createContext(lease: Lease, constants: Uint8Array): number {
+export function createContext(lease: Lease, constants: Uint8Array = new Uint8Array()): number {
   const header = Context.bytes + 2 * Region.bytes;
   const context = Context.view(lease.arena, lease.allocate(header + constants.length));
   lease.arena.bytes.fill(0, context.address, context.address + header);

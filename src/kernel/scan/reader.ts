@@ -2,21 +2,27 @@ import type { Expression } from '../../sql/plan.ts';
 import { evaluate } from '../expressions/evaluate.ts';
 import type { SqlValue } from '../values/value.ts';
 
-export function columnsIn(expression: Expression): number[] {
+/** An expression and all that it is made of. */
+export function subexpressions(expression: Expression): Expression[] {
+  return [expression, ...operandsOf(expression).flatMap(subexpressions)];
+}
+
+function operandsOf(expression: Expression): readonly Expression[] {
   switch (expression.kind) {
     case 'column':
-      return [expression.index];
     case 'literal':
       return [];
     case 'call':
-      return expression.args.flatMap(columnsIn);
+      return expression.args;
     case 'cast':
-      return columnsIn(expression.operand);
+      return [expression.operand];
     case 'case':
-      return [...expression.branches.flatMap(({ when, result }) => [when, result]), expression.otherwise].flatMap(
-        columnsIn,
-      );
+      return [...expression.branches.flatMap(({ when, result }) => [when, result]), expression.otherwise];
   }
+}
+
+export function columnsIn(expression: Expression): number[] {
+  return subexpressions(expression).flatMap((part) => (part.kind === 'column' ? [part.index] : []));
 }
 
 /**

@@ -1,0 +1,105 @@
+import type { Blueprint } from '../../kernel/blueprint.ts';
+import { Frame } from '../../kernel/frame.ts';
+import type { Payload } from '../../kernel/groups/state.ts';
+import type { Kernel } from '../../kernel/kernels.ts';
+import { SPELLED_BYTES } from '../../kernel/keys/layout.ts';
+import { Context } from '../../kernel/runtime/context.ts';
+import { createContext } from '../../kernel/runtime/program.ts';
+import { clearRegion } from '../../kernel/runtime/region.ts';
+import { COLUMN_BYTES } from '../../kernel/scan/columns.ts';
+import { DIMENSION } from '../../kernel/table/direct.ts';
+import { Table } from '../../kernel/table/table.ts';
+import type { Lease } from '../../memory/lease.ts';
+import type { Plan } from '../../sql/plan.ts';
+import type { KernelCache } from '../kernel-cache.ts';
+import type { Limits } from '../limits.ts';
+import { Partitions } from './partitions.ts';
+
+export const RECORD_KINDS: readonly Payload['kind'][] = ['row', 'group'];
+
+/** Sets up the memory of a lane, and returns the address that it is known by. */
+export function createLane(lease: Lease, plan: Plan): number {
+  const keys = plan.keys.length + 1;
+  const parts = {
+    table: Table.bytes,
+    rowRecords: Partitions.bytes,
+    groupRecords: Partitions.bytes,
+    vectors: plan.columns.length * COLUMN_BYTES,
+    dimensions: keys * DIMENSION.bytes,
+    keyBytes: keys * SPELLED_BYTES,
+  };
+  const bytes = Object.values(parts).reduce((sum, size) => sum + size, Frame.bytes);
+  const context = Context.view(lease.arena, createContext(lease));
+  context.frame = lease.allocateZeroed(bytes);
+  const frame = Frame.view(lease.arena, context.frame);
+  let end = frame.address + Frame.bytes;
+  for (const [part, size] of Object.entries(parts)) {
+    frame[part as keyof typeof parts] = end;
+    end += size;
+  }
+  return context.address;
+}
+
+export function partitionsOf(lease: Lease, lane: number, kind: Payload['kind']): Partitions {
+  const frame = Frame.view(lease.arena, Context.view(lease.arena, lane).frame);
+  return new Partitions(lease, kind === 'row' ? frame.rowRecords : frame.groupRecords);
+}
+
+/** A lane while a thread works in it: its memory, and the kernels that run there. */
+export class Lane {
+  readonly lease: Lease;
+  readonly blueprint: Blueprint;
+  readonly limits: Limits;
+  readonly context: ReturnType<typeof Context.view>;
+  readonly frame: ReturnType<typeof Frame.view>;
+  private readonly kernels: KernelCache;
+  private readonly constants = new Map<Kernel, number>();
+
+  constructor(lease: Lease, address: number, kernels: KernelCache, limits: Limits) {
+    this.lease = lease;
+    this.kernels = kernels;
+    this.blueprint = kernels.blueprint;
+    this.limits = limits;
+    this.context = Context.view(lease.arena, address);
+    this.frame = Frame.view(lease.arena, this.context.frame);
+  }
+
+  /** Runs a kernel until it ends or pauses, and returns its position. */
+  run(kernel: Kernel, from: number, to: number): number {
+    if (from >= to) return to;
+    const { instance, constants } = this.kernels.get(kernel);
+    let address = this.constants.get(kernel);
+    if (address === undefined) {
+      address = this.lease.allocate(constants.length);
+      this.lease.arena.write(address, constants);
+      this.constants.set(kernel, address);
+    }
+    this.context.constants = address;
+    return instance.enter(this.lease, this.context.address).run(from, to) >>> 0;
+  }
+
+  /** Runs a kernel to its end, calling `makeRoom` whenever it pauses. */
+  complete(kernel: Kernel, from: number, to: number, makeRoom: () => void): void {
+    for (let at = this.run(kernel, from, to); at < to; at = this.run(kernel, at, to)) makeRoom();
+  }
+
+  /** Runs a kernel that writes records to the lane's partitions. */
+  scatter(kernel: Kernel, from: number, to: number, kind: Payload['kind']): void {
+    const partitions = this.partitions(kind);
+    this.complete(kernel, from, to, () => partitions.extend(this.frame.fullPartition, this.frame.wantedBytes));
+  }
+
+  partitions(kind: Payload['kind']): Partitions {
+    return partitionsOf(this.lease, this.context.address, kind);
+  }
+
+  clearScratch(): void {
+    clearRegion(this.lease, this.context.scratch);
+  }
+
+  /** Frees what only this task needed. */
+  leave(): void {
+    this.clearScratch();
+    for (const address of this.constants.values()) this.lease.free(address);
+  }
+}

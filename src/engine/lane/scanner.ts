@@ -1,0 +1,165 @@
+import type { Tuning } from '../../core/query.ts';
+import {
+  aggregateDirect,
+  aggregateOrScatterRows,
+  aggregateRows,
+  cascade,
+  scatterRows,
+  touchRows,
+} from '../../kernel/kernels.ts';
+import { bindColumn } from '../../kernel/scan/columns.ts';
+import type { KeyMode, Strategy } from '../api.ts';
+import { type DirectMemo, DirectTable } from './direct-table.ts';
+import type { Lane } from './lane.ts';
+import type { Rows } from './morsel.ts';
+import { SPARSE, SwissTable } from './swiss-table.ts';
+
+/** How a lane's bet on partial aggregation stands. It is plain data that travels with the lane's tasks. */
+export interface Bet {
+  mode: 'direct' | Strategy;
+  /** Rows since the mode last changed. */
+  rows: number;
+  /** Rows for each group while the table was filling. */
+  reduction: number;
+  /** All of the lane's groups are in its swiss table. */
+  isInTable: boolean;
+  readonly direct: DirectMemo;
+  readonly keyModes: Set<KeyMode>;
+  readonly strategies: Set<Strategy>;
+}
+
+export interface ScanOptions extends Pick<Tuning, 'partial' | 'prefetch'> {
+  /** How many rows the lane can count on, which bounds what it may spend on a table. */
+  readonly expectedRows: number;
+}
+
+export function placeBet(hasKeys: boolean, { partial }: Pick<Tuning, 'partial'>): Bet {
+  return {
+    mode: !hasKeys ? 'cascade' : partial === 'off' ? 'partitioned' : 'direct',
+    rows: 0,
+    reduction: 1,
+    isInTable: true,
+    direct: { dictionaries: '', cells: 0, debt: 0 },
+    keyModes: new Set(),
+    strategies: new Set(),
+  };
+}
+
+/** Below this share of hits, probing a full table costs more than it saves. */
+const LEAST_HITS = 0.5;
+/** A table that reduced its rows this much is worth filling again, as with sorted input. */
+const GOOD_REDUCTION = 3;
+/** Fewer rows than this do not repay the three kernels that a direct table needs. */
+const LEAST_DIRECT_ROWS = 4096;
+/** Rows whose slots are touched together: many more than the processor can have in flight. */
+const EARLY_LOAD_ROWS = 256;
+
+/** Takes input rows to their groups by whichever way has been paying, and changes ways when it stops. */
+export class Scanner {
+  private readonly lane: Lane;
+  private readonly bet: Bet;
+  private readonly options: ScanOptions;
+  private readonly table: SwissTable;
+  private readonly array: DirectTable;
+
+  constructor(lane: Lane, bet: Bet, options: ScanOptions) {
+    this.lane = lane;
+    this.bet = bet;
+    this.options = options;
+    this.table = new SwissTable(lane);
+    this.array = new DirectTable(lane, bet.direct);
+  }
+
+  scan(rows: Rows): void {
+    const { lane, bet } = this;
+    const { frame, blueprint } = lane;
+    if (bet.mode === 'direct') this.array.expect(rows.vectors);
+    for (const [i, vector] of rows.vectors.entries()) bindColumn(lane.lease.arena, frame.vectors, i, vector);
+    frame.firstRowLow = rows.firstRow % 2 ** 32;
+    frame.firstRowHigh = Math.floor(rows.firstRow / 2 ** 32);
+    for (let set = 0; set < (blueprint.spec.plan.groupingSets?.length ?? 1); set++) {
+      frame.set = set;
+      for (let at = rows.from; at < rows.to; ) {
+        const { mode } = bet;
+        const reached = this[mode](at, rows);
+        if (reached > at) this.note(mode, reached - at);
+        at = reached;
+      }
+      lane.clearScratch();
+    }
+  }
+
+  /** Moves every group to the lane's partitions. */
+  flush(): void {
+    this.array.flush();
+    this.table.flush();
+    this.table.close();
+    this.bet.isInTable = false;
+    if (this.bet.mode === 'hybrid') this.switchTo('partial');
+  }
+
+  private cascade(from: number, { to }: Rows): number {
+    this.table.open(SPARSE);
+    return this.lane.run(cascade, from, to);
+  }
+
+  private direct(from: number, { vectors, to }: Rows): number {
+    const { lane, array } = this;
+    const { expectedRows } = this.options;
+    const reached = array.exists ? lane.run(aggregateDirect, from, to) : from;
+    this.bet.direct.debt = Math.max(0, this.bet.direct.debt - (reached - from));
+    if (reached === to) return to;
+    const possible = lane.blueprint.direct !== undefined && expectedRows >= LEAST_DIRECT_ROWS;
+    if (!possible || !array.refit(vectors, reached, to, expectedRows)) this.switchTo('partial');
+    return reached;
+  }
+
+  private partial(from: number, rows: Rows): number {
+    const { lane, table, bet } = this;
+    table.open(SPARSE);
+    const early = this.options.prefetch === 'on';
+    const to = early ? Math.min(rows.to, from + EARLY_LOAD_ROWS) : rows.to;
+    if (early) lane.run(touchRows, from, to);
+    const reached = lane.run(aggregateRows, from, to);
+    if (reached === to) return to;
+    const keyBytes = lane.blueprint.keys.longStrings > 0 ? table.heapBytes : 0;
+    if (2 * (table.bytes + keyBytes) <= lane.limits.tableBytes) table.grow(SPARSE);
+    else if (this.options.partial === 'on') this.flush();
+    else {
+      bet.reduction = (bet.rows + reached - from) / table.groups;
+      this.switchTo('hybrid');
+    }
+    return reached;
+  }
+
+  private hybrid(from: number, { to }: Rows): number {
+    const { lane, bet } = this;
+    lane.frame.tally = 0;
+    lane.scatter(aggregateOrScatterRows, from, to, 'row');
+    if (1 - lane.frame.tally / (to - from) < LEAST_HITS) {
+      this.table.flush();
+      this.switchTo(bet.reduction >= GOOD_REDUCTION ? 'partial' : 'partitioned');
+    }
+    return to;
+  }
+
+  private partitioned(from: number, { to }: Rows): number {
+    this.lane.scatter(scatterRows, from, to, 'row');
+    if (this.options.partial === 'auto' && this.bet.rows >= this.lane.limits.patience) this.switchTo('partial');
+    return to;
+  }
+
+  private switchTo(mode: Bet['mode']): void {
+    this.bet.mode = mode;
+    this.bet.rows = 0;
+  }
+
+  private note(mode: Bet['mode'], rows: number): void {
+    const { bet } = this;
+    const hashed = this.lane.blueprint.keys.longStrings > 0 ? 'serialized' : 'normalized';
+    if (mode === bet.mode) bet.rows += rows;
+    bet.isInTable &&= mode === 'partial' || mode === 'cascade';
+    bet.keyModes.add(mode === 'cascade' ? 'none' : mode === 'direct' ? mode : hashed);
+    bet.strategies.add(mode === 'direct' ? 'partial' : mode);
+  }
+}

@@ -1,0 +1,58 @@
+/** The sizes at which the engine changes how it works. None of them changes a result. */
+export interface Limits {
+  /** Rows that a kernel takes in one call: few enough to stay in cache after `inspect`. A multiple of 64. */
+  readonly morselRows: number;
+  /** Input that is worth a trip to another thread. Either is enough. */
+  readonly taskRows: number;
+  readonly taskBytes: number;
+  /** Work that the calling thread does by itself, in rows times expressions. */
+  readonly inlineWork: number;
+  readonly firstSlots: number;
+  /** The largest tables that a lane aggregates rows in. Past them, partitioning first is quicker. */
+  readonly tableBytes: number;
+  readonly directBytes: number;
+  /** Rows that a lane scatters before it tries a table again. */
+  readonly patience: number;
+  /** Records that may pile up before the partitions are folded, however few the groups. */
+  readonly pendingBytes: number;
+  /** Records that one task folds. */
+  readonly foldBytes: number;
+  readonly batchRows: number;
+  readonly batchBytes: number;
+}
+
+const MIB = 2 ** 20;
+
+export const LIMITS: Limits = {
+  morselRows: 16_384,
+  taskRows: 2 ** 19,
+  taskBytes: 4 * MIB,
+  inlineWork: 2 ** 19,
+  firstSlots: 4096,
+  tableBytes: 2 * MIB,
+  directBytes: 8 * MIB,
+  patience: 2 ** 21,
+  pendingBytes: 64 * MIB,
+  foldBytes: 4 * MIB,
+  batchRows: 65_536,
+  batchBytes: 8 * MIB,
+};
+
+/** With these, a test of a few thousand rows goes down every path. */
+export const TINY_LIMITS: Limits = {
+  morselRows: 64,
+  taskRows: 192,
+  taskBytes: MIB,
+  inlineWork: 0,
+  firstSlots: 32,
+  tableBytes: 4096,
+  directBytes: 16_384,
+  patience: 512,
+  pendingBytes: 6 * MIB,
+  foldBytes: 16_384,
+  batchRows: 100,
+  batchBytes: 4096,
+};
+
+/** How long a task keeps its thread while it could stop, so that a large query cannot starve small ones. */
+export const SLICE_MS = 4;
