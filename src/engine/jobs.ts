@@ -69,7 +69,10 @@ export class Executor {
         if (typeof spec === 'number') return { kind: 'needsSpecs' };
         this.caches.set(spec.id, new KernelCache(this.arena, spec));
       }
-      const workplace = { lease: new Lease(this.arena, owner), kernels: (id: number) => this.caches.get(id)! };
+      const workplace = {
+        lease: new Lease(this.arena, owner),
+        kernels: (id: number) => this.caches.get(id)!,
+      };
       return { kind: 'done', result: jobs.get(job)!.run(workplace, args as never) };
     } catch (error) {
       // Cloning an error keeps its message and drops its class and code.

@@ -43,7 +43,11 @@ export class QueryCache {
     let prepared = this.queries.get(name);
     if (prepared === undefined) {
       const plan = planQuery(query, source.fields);
-      prepared = new PreparedQuery(this, plan, plan.columns.map(({ path }) => source.layoutOf(path)));
+      prepared = new PreparedQuery(
+        this,
+        plan,
+        plan.columns.map(({ path }) => source.layoutOf(path)),
+      );
       this.queries.set(name, prepared);
     }
     return prepared;
@@ -56,7 +60,16 @@ export class QueryCache {
     if (spec === undefined) {
       this.misses++;
       const { checked } = this;
-      spec = { id: ++lastId, plan, layouts, shape, keyMode: tuning.key_mode, probe, seed: HASH_SEED, checked };
+      spec = {
+        id: ++lastId,
+        plan,
+        layouts,
+        shape,
+        keyMode: tuning.key_mode,
+        probe,
+        seed: HASH_SEED,
+        checked,
+      };
       this.specs.set(name, spec);
     } else this.hits++;
     return spec;
@@ -95,7 +108,10 @@ export class PreparedQuery {
   /** A rough cost of this much input, in rows times expressions. */
   workFor(rows: number, bytes: number): number {
     const sets = this.plan.groupingSets?.length ?? 1;
-    return sets * (rows * this.expressions + bytes * this.regexes * REGEX_WORK) + this.expressions * GENERATION_WORK;
+    return (
+      sets * (rows * this.expressions + bytes * this.regexes * REGEX_WORK) +
+      this.expressions * GENERATION_WORK
+    );
   }
 }
 

@@ -1,7 +1,6 @@
-import { tmpdir } from 'node:os';
 import { SwissaggError } from '../core/errors.ts';
-import { Lease } from '../memory/lease.ts';
 import type { KernelSpec } from '../kernel/blueprint.ts';
+import { Lease } from '../memory/lease.ts';
 import type { Job, Outcome, Task } from './jobs.ts';
 import type { Limits } from './limits.ts';
 import type { Pool } from './pool.ts';

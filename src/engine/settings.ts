@@ -19,7 +19,12 @@ export interface Settings {
 export function settingsOf({ threads, memory, spillDirectory, testing = {} }: EngineOptions): Settings {
   const allowed = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   return {
-    threads: parseCount('threads', threads ?? Math.min(availableParallelism(), MOST_THREADS), 1, MOST_THREADS),
+    threads: parseCount(
+      'threads',
+      threads ?? Math.min(availableParallelism(), MOST_THREADS),
+      1,
+      MOST_THREADS,
+    ),
     memory: parseCount('memory', memory ?? Math.max(LEAST_MEMORY, Math.floor(allowed / 2)), LEAST_MEMORY),
     spillDirectory: spillDirectory ?? tmpdir(),
     limits: testing.tiny ? TINY_LIMITS : LIMITS,

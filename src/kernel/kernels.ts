@@ -57,7 +57,8 @@ export const aggregateOrScatterRows: Kernel = (blueprint) =>
     frameCells().tally.set(misses.get());
   });
 
-export const scatterRows: Kernel = (blueprint) => fuse('scatterRows', inputEntries(blueprint), toPartitions(blueprint));
+export const scatterRows: Kernel = (blueprint) =>
+  fuse('scatterRows', inputEntries(blueprint), toPartitions(blueprint));
 
 export const touchRows: Kernel = (blueprint) =>
   touch(
@@ -81,7 +82,8 @@ export const flushDirect: Kernel = (blueprint) =>
 
 // Swiss tables
 
-export const indexTable: Kernel = ({ table }) => fuse('indexTable', table.groups, (group) => table.index(group));
+export const indexTable: Kernel = ({ table }) =>
+  fuse('indexTable', table.groups, (group) => table.index(group));
 
 export const flushTable: Kernel = (blueprint) =>
   fuse(
@@ -105,7 +107,9 @@ export const emitRows: Kernel = (blueprint) => exportOutput('emitRows', finalRow
 
 // Records
 
-function forEachKind(kernel: (blueprint: Blueprint, feed: Feed<Entry>) => void): Record<Payload['kind'], Kernel> {
+function forEachKind(
+  kernel: (blueprint: Blueprint, feed: Feed<Entry>) => void,
+): Record<Payload['kind'], Kernel> {
   return {
     row: (blueprint) => kernel(blueprint, records(blueprint, 'row')),
     group: (blueprint) => kernel(blueprint, records(blueprint, 'group')),
@@ -132,7 +136,10 @@ export function reshapeRecords(old: Blueprint, kind: Payload['kind']): Kernel {
 }
 
 function inputEntries(blueprint: Blueprint): Feed<Entry> {
-  return mapFeed(inputRows(blueprint), (row) => ({ key: blueprint.keys.pack(row.keys()), payload: row.payload() }));
+  return mapFeed(inputRows(blueprint), (row) => ({
+    key: blueprint.keys.pack(row.keys()),
+    payload: row.payload(),
+  }));
 }
 
 function toPartitions(blueprint: Blueprint): Sink<Entry> {

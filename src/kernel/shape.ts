@@ -27,7 +27,9 @@ export function covers(shape: Shape, other: Shape): boolean {
     (shape.manyRows || !other.manyRows) &&
     shape.columns.every((column, i) => {
       const { nullRows, nullEntries, longest } = other.columns[i]!;
-      return (column.nullRows || !nullRows) && (column.nullEntries || !nullEntries) && column.longest >= longest;
+      return (
+        (column.nullRows || !nullRows) && (column.nullEntries || !nullEntries) && column.longest >= longest
+      );
     })
   );
 }

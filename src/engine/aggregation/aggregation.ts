@@ -174,7 +174,8 @@ export class Aggregation {
     const portions: { bytes: number; partitions: number[] }[] = [];
     for (const [i, bytes] of sizes.entries()) {
       if (bytes === 0) continue;
-      if ((portions.at(-1)?.bytes ?? Infinity) + bytes / 2 >= target) portions.push({ bytes: 0, partitions: [] });
+      if ((portions.at(-1)?.bytes ?? Infinity) + bytes / 2 >= target)
+        portions.push({ bytes: 0, partitions: [] });
       portions.at(-1)!.bytes += bytes;
       portions.at(-1)!.partitions.push(partitions[i]!);
     }

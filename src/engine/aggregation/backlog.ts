@@ -80,7 +80,8 @@ export class Backlog {
   private count(piece: Piece, sign: 1 | -1): Piece {
     const { batch } = piece.held;
     this.rows += sign * (piece.to - piece.from);
-    this.bytes = this.rows === 0 ? 0 : this.bytes + (sign * batch.bytes * (piece.to - piece.from)) / batch.rows;
+    this.bytes =
+      this.rows === 0 ? 0 : this.bytes + (sign * batch.bytes * (piece.to - piece.from)) / batch.rows;
     return piece;
   }
 }

@@ -85,7 +85,14 @@ export class Crew {
   async run<Args, Result>(lane: Member, job: LaneJob<Args, Result>, args: Args): Promise<Result> {
     const { spec, session, options, inline } = this;
     const { address, bet, spec: last } = lane;
-    const task = { address, spec: spec.id, lastSpec: last.id, tiny: session.limits === TINY_LIMITS, options, bet };
+    const task = {
+      address,
+      spec: spec.id,
+      lastSpec: last.id,
+      tiny: session.limits === TINY_LIMITS,
+      options,
+      bet,
+    };
     const [newBet, result] = await session.run(job, [task, args], { specs: [last, spec], inline });
     lane.bet = newBet;
     lane.spec = spec;
@@ -96,7 +103,8 @@ export class Crew {
   bytesIn(partition: number): number {
     let bytes = 0;
     for (const { address } of this.lanes) {
-      for (const kind of RECORD_KINDS) bytes += partitionsOf(this.session.lease, address, kind).bytesIn(partition);
+      for (const kind of RECORD_KINDS)
+        bytes += partitionsOf(this.session.lease, address, kind).bytesIn(partition);
     }
     return bytes;
   }
@@ -104,7 +112,11 @@ export class Crew {
   private hire(): Member {
     const { spec } = this;
     const hasKeys = spec.plan.keys.length > 0 || spec.plan.groupingSets !== undefined;
-    const lane = { address: createLane(this.session.lease, spec.plan), spec, bet: placeBet(hasKeys, this.options) };
+    const lane = {
+      address: createLane(this.session.lease, spec.plan),
+      spec,
+      bet: placeBet(hasKeys, this.options),
+    };
     this.lanes.push(lane);
     return lane;
   }

@@ -89,7 +89,9 @@ export class DirectTable {
     if (dictionaries.includes(undefined)) this.lane.run(measureKeys, from, to);
     return dictionaries.map((dictionary, key) => ({
       lowest: dictionary ? 0n : view.getBigInt64(this.field(key, 'lowest'), true),
-      highest: dictionary ? BigInt(dictionary.length - 1) : view.getBigInt64(this.field(key, 'highest'), true),
+      highest: dictionary
+        ? BigInt(dictionary.length - 1)
+        : view.getBigInt64(this.field(key, 'highest'), true),
     }));
   }
 
@@ -128,10 +130,8 @@ function sizeOf({ lowest, highest }: Range): number {
 }
 
 function union(a: Range, b: Range): Range {
-  return {
-    lowest: a.lowest < b.lowest ? a.lowest : b.lowest,
-    highest: a.highest > b.highest ? a.highest : b.highest,
-  };
+  const [lower, higher] = [a.lowest < b.lowest ? a : b, a.highest > b.highest ? a : b];
+  return { lowest: lower.lowest, highest: higher.highest };
 }
 
 /** A little room on both sides at first, and later half as much again on whichever side was overrun. */

@@ -86,7 +86,9 @@ export class Lane {
   /** Runs a kernel that writes records to the lane's partitions. */
   scatter(kernel: Kernel, from: number, to: number, kind: Payload['kind']): void {
     const partitions = this.partitions(kind);
-    this.complete(kernel, from, to, () => partitions.extend(this.frame.fullPartition, this.frame.wantedBytes));
+    this.complete(kernel, from, to, () =>
+      partitions.extend(this.frame.fullPartition, this.frame.wantedBytes),
+    );
   }
 
   partitions(kind: Payload['kind']): Partitions {

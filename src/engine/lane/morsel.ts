@@ -16,7 +16,11 @@ export interface Rows {
 }
 
 /** Checks the rows, so that kernels may follow their offsets, and says what kernels must allow for. */
-export function inspectRows(arena: Arena, { plan, layouts }: Pick<KernelSpec, 'plan' | 'layouts'>, rows: Rows): Shape {
+export function inspectRows(
+  arena: Arena,
+  { plan, layouts }: Pick<KernelSpec, 'plan' | 'layouts'>,
+  rows: Rows,
+): Shape {
   const inKeys = plan.keys.flatMap(columnsIn);
   return {
     manyRows: rows.firstRow + rows.to >= MANY_ROWS,

@@ -82,7 +82,6 @@ export class OutputWriter {
       column.data = items.address;
       column.room = this.capacity;
     }
-
   }
 
   private openColumn(column: Column, type: DataType, rows: number, dataBytes: number): void {
@@ -96,7 +95,10 @@ export class OutputWriter {
   private seal(): void {
     if (this.capacity === 0) return;
     const { rows } = this.header;
-    const batch = { rows, vectors: this.types.map((type, i) => this.sealColumn(this.columns[i]!, type, rows)) };
+    const batch = {
+      rows,
+      vectors: this.types.map((type, i) => this.sealColumn(this.columns[i]!, type, rows)),
+    };
     for (const [i, { data }] of batch.vectors.entries()) {
       if (data && rows > 0) this.bytesPerRow[i] = (1.1 * data.length) / rows;
     }
@@ -114,7 +116,8 @@ export class OutputWriter {
     }
     if (nullCount === 0) this.lease.free(validity);
     const vector = { length, nullCount, validity: nullCount === 0 ? 0 : validity, values };
-    if (type.kind !== 'list') return data === 0 ? vector : { ...vector, data: { address: data, length: used } };
+    if (type.kind !== 'list')
+      return data === 0 ? vector : { ...vector, data: { address: data, length: used } };
     return { ...vector, items: this.sealColumn(OutputColumn.view(this.lease.arena, data), type.item, used) };
   }
 }

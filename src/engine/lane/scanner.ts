@@ -145,7 +145,8 @@ export class Scanner {
 
   private partitioned(from: number, { to }: Rows): number {
     this.lane.scatter(scatterRows, from, to, 'row');
-    if (this.options.partial === 'auto' && this.bet.rows >= this.lane.limits.patience) this.switchTo('partial');
+    if (this.options.partial === 'auto' && this.bet.rows >= this.lane.limits.patience)
+      this.switchTo('partial');
     return to;
   }
 

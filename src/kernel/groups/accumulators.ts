@@ -25,9 +25,14 @@ export class Accumulators {
       const args = aggregate.args.map((arg) => this.input(guarded(arg, aggregate.filter)));
       const shared = this.all.findIndex(
         (other) =>
-          other.reducer.name === reducer.name && other.filter === filter && isDeepStrictEqual(other.args, args),
+          other.reducer.name === reducer.name &&
+          other.filter === filter &&
+          isDeepStrictEqual(other.args, args),
       );
-      return { implementation, accumulator: shared >= 0 ? shared : this.all.push({ reducer, args, filter }) - 1 };
+      return {
+        implementation,
+        accumulator: shared >= 0 ? shared : this.all.push({ reducer, args, filter }) - 1,
+      };
     });
   }
 

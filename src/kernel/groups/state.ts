@@ -54,7 +54,9 @@ export class StateLayout {
     this.accumulators = accumulators;
     this.counter(undefined, []);
     this.fieldSlots = accumulators.all.map(({ reducer, args, filter }, i) => {
-      const skipping = args.filter((arg, position) => nullableInputs[arg] && !reducer.keepsNulls?.includes(position));
+      const skipping = args.filter(
+        (arg, position) => nullableInputs[arg] && !reducer.keepsNulls?.includes(position),
+      );
       this.counterOf[i] = this.counter(filter, [...new Set(skipping)].sort());
       this.counterOf[i].members.push(i);
       return Object.values(reducer.fields).map((field) =>
@@ -63,7 +65,9 @@ export class StateLayout {
     });
     const sizes = this.slots.map(({ type }) => slotBytes(type) + (holdsBytes(type) ? 4 : 0));
     // Whole words first, which keeps them aligned.
-    for (const slot of [...sizes.keys()].sort((a, b) => Math.sign(sizes[a]! % 8) - Math.sign(sizes[b]! % 8))) {
+    for (const slot of [...sizes.keys()].sort(
+      (a, b) => Math.sign(sizes[a]! % 8) - Math.sign(sizes[b]! % 8),
+    )) {
       this.offsets[slot] = this.bytes;
       this.bytes += sizes[slot]!;
     }
@@ -116,7 +120,9 @@ export class StateLayout {
   toPayload(slots: readonly SqlValue[]): GroupPayload {
     const accumulators = this.accumulators.all.map(({ reducer }, i) => ({
       count: slots[this.counterOf[i]!.slot]!.integer,
-      fields: Object.values(reducer.fields).map((field, f) => slots[this.fieldSlots[i]![f] ?? -1] ?? initialValue(field)),
+      fields: Object.values(reducer.fields).map(
+        (field, f) => slots[this.fieldSlots[i]![f] ?? -1] ?? initialValue(field),
+      ),
     }));
     return { kind: 'group', rows: slots[0]!.integer, accumulators };
   }
@@ -182,12 +188,20 @@ export function fixedState(fields: Fields, values: readonly SqlValue[]): State<F
   return access(fields, (_, f) => fixedCells(values[f]!));
 }
 
-function access(fields: Fields, cellsOf: (field: StateField, position: number) => readonly Cell<Value>[]): State<Fields> {
-  return Object.fromEntries(Object.entries(fields).map(([name, field], f) => [name, field.access(cellsOf(field, f))]));
+function access(
+  fields: Fields,
+  cellsOf: (field: StateField, position: number) => readonly Cell<Value>[],
+): State<Fields> {
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, field], f) => [name, field.access(cellsOf(field, f))]),
+  );
 }
 
 function fixedCells({ type, parts }: SqlValue): Cell<Value>[] {
-  return [...parts, ...(holdsBytes(type) ? [i32(0)] : [])].map((part) => ({ get: () => part, set: () => {} }));
+  return [...parts, ...(holdsBytes(type) ? [i32(0)] : [])].map((part) => ({
+    get: () => part,
+    set: () => {},
+  }));
 }
 
 function countCell(cells: StateCells, slot: number): Cell<I64> {

@@ -27,7 +27,9 @@ export function scalarCodec(type: DataType): Codec {
     const wide = type.bits === 64;
     return {
       widths: [wide ? 64 : 32],
-      encode: ({ float }) => [wide ? canonicalFloat(float).bits() : canonicalFloat(float).float32Bits().toI64U()],
+      encode: ({ float }) => [
+        wide ? canonicalFloat(float).bits() : canonicalFloat(float).float32Bits().toI64U(),
+      ],
       decode: ([bits]) => new SqlValue(type, [wide ? bits!.asFloat() : bits!.toI32().asFloat32()]),
     };
   }
@@ -46,7 +48,9 @@ export function scalarCodec(type: DataType): Codec {
 
 /** The bytes themselves, padded with zeros, and their count. */
 export function packedCodec(type: DataType, capacity: number): Codec {
-  const words = Array.from({ length: Math.ceil(capacity / 8) }, (_, i) => Math.min(64, (capacity - 8 * i) * 8));
+  const words = Array.from({ length: Math.ceil(capacity / 8) }, (_, i) =>
+    Math.min(64, (capacity - 8 * i) * 8),
+  );
   const fixedLength = byteWidth(type);
   const wordsOf = (bytes: Bytes): I64[] => {
     if (capacity < 8) return words.map(() => lowBytes(int64.load(bytes.address), bytes.length));

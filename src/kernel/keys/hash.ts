@@ -1,7 +1,7 @@
 import { forRange, type I32, type I64, onEntry, variable, vector128 } from '../../wasm/index.ts';
+import { constantInteger } from '../runtime/constants.ts';
 import { leadingBytes } from '../values/masks.ts';
 import type { Bytes } from '../values/value.ts';
-import { constantInteger } from '../runtime/constants.ts';
 
 export const PARTITION_BITS = 8;
 export const PARTITIONS = 1 << PARTITION_BITS;

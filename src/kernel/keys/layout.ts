@@ -45,7 +45,8 @@ export class KeyLayout {
     this.parts = columns.map((column) => {
       const { type, longest, nullable } = column;
       const isLong = holdsBytes(type) && longest > LONGEST_PACKED;
-      const bytesCodec = (): Codec => (isLong ? longCodec(type, () => this.seed()) : packedCodec(type, longest));
+      const bytesCodec = (): Codec =>
+        isLong ? longCodec(type, () => this.seed()) : packedCodec(type, longest);
       const codec = holdsBytes(type) ? bytesCodec() : scalarCodec(type);
       const first = widths.length;
       widths.push(...codec.widths, nullable ? 1 : 0);
@@ -85,7 +86,9 @@ export class KeyLayout {
       const part = this.parts[i]!;
       const end = part.first + part.codec.widths.length;
       const address = (): I32 =>
-        part.isLong ? key.long[this.longParts.indexOf(part)]!.address : frame('keyBytes').add(i * SPELLED_BYTES);
+        part.isLong
+          ? key.long[this.longParts.indexOf(part)]!.address
+          : frame('keyBytes').add(i * SPELLED_BYTES);
       const value = part.codec.decode(pieces.slice(part.first, end), address);
       return value.withNull(part.column.nullable ? pieces[end]!.toI32() : undefined);
     };

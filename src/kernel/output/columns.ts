@@ -1,17 +1,7 @@
 import { SwissaggError } from '../../core/errors.ts';
 import { byteWidth, type DataType } from '../../core/types.ts';
 import type { Lease } from '../../memory/lease.ts';
-import {
-  fillMemory,
-  forRange,
-  I32,
-  i32,
-  increment,
-  onEntry,
-  uint8,
-  uint32,
-  when,
-} from '../../wasm/index.ts';
+import { fillMemory, forRange, I32, i32, increment, onEntry, uint8, uint32, when } from '../../wasm/index.ts';
 import { zeroUnderNull } from '../keys/layout.ts';
 import { hostFunction } from '../runtime/host.ts';
 import { struct } from '../runtime/struct.ts';
@@ -23,7 +13,16 @@ import type { Bytes, SqlValue } from '../values/value.ts';
  * An Arrow column being written. `used` and `room` count the bytes of its strings, or the items of its lists,
  * whose column `data` then points to. Its bitmaps start out all ones.
  */
-export const OutputColumn = struct('validity', 'values', 'nullCount', 'data', 'used', 'room', 'width', 'padding');
+export const OutputColumn = struct(
+  'validity',
+  'values',
+  'nullCount',
+  'data',
+  'used',
+  'room',
+  'width',
+  'padding',
+);
 
 /** `width` for booleans, which take a bit. */
 const BITS = 0;
@@ -46,7 +45,9 @@ export function resizeColumn(lease: Lease, column: View, kept: number, rows: num
   const { width, values } = column;
   column.validity = bitmap(column.validity);
   column.values =
-    width === BITS ? bitmap(values) : moved(lease, values, lease.allocate((rows + 1) * width), (kept + 1) * width);
+    width === BITS
+      ? bitmap(values)
+      : moved(lease, values, lease.allocate((rows + 1) * width), (kept + 1) * width);
   if (values === 0 && width !== BITS) lease.arena.words[column.values >>> 2] = 0;
 }
 
@@ -70,11 +71,17 @@ const grow = hostFunction('growColumn', [I32, I32, I32], [], ({ lease }, address
 /** Writes row `row` of the column that lies `offset` bytes after `columns`, an address that never changes. */
 export function writeValue(columns: I32, offset: number, row: I32, value: SqlValue): void {
   const column = OutputColumn.at(columns, offset);
-  const buffer = (name: 'validity' | 'values'): I32 => onEntry(`output.${offset}.${name}`, () => column[name].get());
+  const buffer = (name: 'validity' | 'values'): I32 =>
+    onEntry(`output.${offset}.${name}`, () => column[name].get());
   write(columns.add(offset), buffer, row, value);
 }
 
-function write(address: I32, buffer: (name: 'validity' | 'values') => I32, row: I32, nullable: SqlValue): void {
+function write(
+  address: I32,
+  buffer: (name: 'validity' | 'values') => I32,
+  row: I32,
+  nullable: SqlValue,
+): void {
   const column = OutputColumn.at(address);
   const value = zeroUnderNull(nullable);
   const { type, isNull } = value;
@@ -85,9 +92,9 @@ function write(address: I32, buffer: (name: 'validity' | 'values') => I32, row: 
     });
   }
   if (type.kind === 'null') return;
-  if (type.kind === 'boolean') return clearBit(buffer('values'), row, value.boolean.xor(1));
   const slot = buffer('values').add(row.mul(valueWidth(type)));
-  if (type.kind === 'fixedBinary') {
+  if (type.kind === 'boolean') clearBit(buffer('values'), row, value.boolean.xor(1));
+  else if (type.kind === 'fixedBinary') {
     when(
       isNull ?? i32(0),
       () => fillMemory(slot, 0, type.bytes),
@@ -107,7 +114,9 @@ function write(address: I32, buffer: (name: 'validity' | 'values') => I32, row: 
 
 function writeItems(items: I32, first: I32, type: DataType, list: Bytes): void {
   const buffer = (name: 'validity' | 'values'): I32 => OutputColumn.at(items)[name].get();
-  forRange(0, list.length, 1, (i) => write(items, buffer, first.add(i), listItem(type, list.address, i).get()));
+  forRange(0, list.length, 1, (i) =>
+    write(items, buffer, first.add(i), listItem(type, list.address, i).get()),
+  );
 }
 
 function clearBit(bitmap: I32, row: I32, condition: I32): void {

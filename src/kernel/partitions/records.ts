@@ -49,7 +49,9 @@ export class RecordLayout {
         else storeSlot(value, address, this.offsets[i]);
       }
       for (let first = 0; first < this.nullable.length; first += 8) {
-        const flags = this.nullable.slice(first, first + 8).map((i, bit) => (values[i]!.isNull ?? i32(0)).shl(bit));
+        const flags = this.nullable
+          .slice(first, first + 8)
+          .map((i, bit) => (values[i]!.isNull ?? i32(0)).shl(bit));
         uint8.store(
           address,
           flags.reduce((a, b) => a.or(b)),

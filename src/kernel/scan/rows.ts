@@ -73,7 +73,11 @@ export function emptyKeys({ keyColumns, spec }: Blueprint): SqlValue[] {
 }
 
 /** The key that a direct table's code stands for. */
-export function keyOfCode(blueprint: Blueprint, key: number, { value, isNull }: Omit<Code, 'isIndex'>): SqlValue {
+export function keyOfCode(
+  blueprint: Blueprint,
+  key: number,
+  { value, isNull }: Omit<Code, 'isIndex'>,
+): SqlValue {
   const { type, nullable } = blueprint.keyColumns[key]!;
   const column = blueprint.dictionaryOf(key);
   if (column !== undefined) {

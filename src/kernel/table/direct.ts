@@ -1,5 +1,15 @@
 import { byteWidth, type DataType } from '../../core/types.ts';
-import { type Cell, type I32, type I64, i32, int64, type Jump, onEntry, uint32, when } from '../../wasm/index.ts';
+import {
+  type Cell,
+  type I32,
+  type I64,
+  i32,
+  int64,
+  type Jump,
+  onEntry,
+  uint32,
+  when,
+} from '../../wasm/index.ts';
 import { frame } from '../frame.ts';
 import type { StateCells, StateLayout } from '../groups/state.ts';
 import type { Feed } from '../loop.ts';
@@ -19,7 +29,9 @@ export interface Code {
 }
 
 export function canBeDirect(type: DataType): boolean {
-  return type.kind === 'boolean' || (!['float', 'fixedBinary'].includes(type.kind) && (byteWidth(type) ?? 9) <= 8);
+  return (
+    type.kind === 'boolean' || (!['float', 'fixedBinary'].includes(type.kind) && (byteWidth(type) ?? 9) <= 8)
+  );
 }
 
 function dimension(key: number, field: 'size' | 'stride'): I32 {
@@ -51,7 +63,9 @@ export class DirectLayout {
     const address = codes.reduce((sum, { value, isNull, isIndex }, key) => {
       const place = isIndex ? value : value.sub(base(key));
       if (!isIndex) {
-        const outside = place.geU(onEntry(`dimension.${key}.wideSize`, () => dimension(key, 'size').toI64U()));
+        const outside = place.geU(
+          onEntry(`dimension.${key}.wideSize`, () => dimension(key, 'size').toI64U()),
+        );
         pause(isNull === undefined ? outside : outside.and(isNull.not()));
       }
       const index = isNull?.select(dimension(key, 'size'), place.toI32()) ?? place.toI32();
