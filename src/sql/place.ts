@@ -37,10 +37,15 @@ export function abridge(text: string, length = 80): string {
 }
 
 function describe({ source: { text, parameter }, offset }: Place): string {
-  const lines = text.slice(0, offset).split('\n');
-  const line = text.includes('\n') ? `line ${lines.length}, ` : '';
-  const column = lines.at(-1)!.length + 1;
-  const rest = text.slice(offset).split(/[\r\n]/, 1)[0]!;
+  const rest = /[^\r\n]*/.exec(text.slice(offset, offset + EXCERPT_LENGTH + 1))![0];
   const excerpt = rest === '' ? '' : `: ${abridge(rest, EXCERPT_LENGTH)}`;
+  const line = text.includes('\n') ? `line ${lineOf(text, offset)}, ` : '';
+  const column = offset - text.slice(0, offset).lastIndexOf('\n');
   return `at ${line}position ${column}${parameter ? ` of ${parameter}=` : ''}${excerpt}`;
+}
+
+function lineOf(text: string, offset: number): number {
+  let line = 1;
+  for (let index = 0; index < offset; index++) if (text[index] === '\n') line++;
+  return line;
 }

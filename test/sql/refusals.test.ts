@@ -167,6 +167,10 @@ describe('limits', () => {
     ['the same from its end', `SELECT DISTINCT ${aliases(3000, (name) => name)} WHERE v3000 > 0`],
     ['doubling aliases', `SELECT DISTINCT ${aliases(100, (name) => `${name}+${name}`)}`],
     ['doubling CASE subjects', `SELECT max(${nest(60, 'CASE ', ' WHEN 1 THEN 2 WHEN 3 THEN 4 END')})`],
+    [
+      'a repeated long string',
+      `SELECT DISTINCT '${'x'.repeat(30_000)}' AS z, ${times(5000, () => 'z || s')}`,
+    ],
     ['nested sets', `SELECT count(*) GROUP BY ${nest(4000, 'GROUPING SETS (', ')')}`],
     ['a cube', `SELECT count(*) GROUP BY CUBE (${times(13, (index) => `a + ${index}`)})`],
     ['a product of rollups', `SELECT count(*) GROUP BY ${times(100, () => 'ROLLUP (a)')}`],

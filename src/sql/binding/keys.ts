@@ -74,15 +74,17 @@ export class Keys {
     if (grouping.kind === 'key') return [this.#add(storable(this.#bindKey(grouping.node), grouping.node))];
     const { kind, parts, at } = grouping;
     let sets: KeySet[] = kind === 'sets' ? [] : [0n];
+    let inEverySet: KeySet = 0n;
     for (const part of parts) {
       const next = this.#expand(part);
-      if (kind === 'sets') sets.push(...next);
+      if (kind === 'product' && next.length === 1) inEverySet |= next[0]!;
+      else if (kind === 'sets') sets.push(...next);
       else if (kind === 'rollup') sets.unshift(sets[0]! | next[0]!);
       else sets = product(sets, kind === 'cube' ? [...next, 0n] : next, at);
       checkCount(sets.length, at);
       if (sets.length > 1 && sets.length * this.#listed.size > MAX_TERMS) throw tooManyTerms(at);
     }
-    return sets;
+    return sets.map((set) => set | inEverySet);
   }
 }
 

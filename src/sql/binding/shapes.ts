@@ -9,6 +9,9 @@ interface Shape {
   readonly depth: number;
 }
 
+/** An alias can repeat a long string too. */
+const LITERAL_LENGTH_PER_TERM = 64;
+
 /** Compares and measures expressions, looking at each object once. */
 export class Shapes {
   readonly #shapes = new Map<Expression, Shape>();
@@ -24,7 +27,7 @@ export class Shapes {
     if (known) return known;
 
     let signature = `${expression.kind} ${typeName(expression.type)} ${labelOf(expression)}`;
-    let terms = 1;
+    let terms = expression.kind === 'literal' ? Math.ceil(signature.length / LITERAL_LENGTH_PER_TERM) : 1;
     let depth = 1;
     for (const child of childrenOf(expression)) {
       const shape = this.of(child);
