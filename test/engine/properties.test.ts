@@ -7,11 +7,13 @@ import {
   type ColumnShape,
   column,
   concatTables,
+  edgeValues,
   expectSameAsDuckDB,
   LAYOUTS,
   Random,
   randomColumn,
   rowsOf,
+  sharedEngine,
   statisticsOf,
   type Table,
   TYPES,
@@ -48,6 +50,8 @@ async function check({ table, sql }: { table: Table; sql: string }, how: Check =
 const sparse = (code: number) => BigInt.asIntN(64, BigInt(code) * 0x9e3779b97f4a7c15n);
 const longText = (code: number) => `${'a rather long key '.repeat(5)}${code}`;
 
+const large = keyed(sequence(TYPES.string, (row) => longText((row * 7919) % 20_011), 80_000));
+
 describe('a key of every type', () => {
   test.each(Object.entries(TYPES))('%s', async (_, type) => {
     const random = new Random(1);
@@ -77,6 +81,14 @@ describe('each key mode is reached', () => {
     ['long strings', 'serialized', [labels]],
   ])('%s: %s', async (_, mode, keys) => {
     expect((await check(keyed(...keys))).keyModes).toContain(mode);
+  });
+
+  test('a dictionary of long strings: direct, though each batch numbers them anew', async () => {
+    const key = {
+      ...sequence(TYPES.string, (row) => longText(row % 7), 3 * ROWS),
+      layout: 'dictionary',
+    } as const;
+    expect((await check(keyed(key), { batchRows: ROWS + 1000 })).keyModes).toContain('direct');
   });
 
   test.each([
@@ -204,6 +216,37 @@ describe('random tables, queries and options', () => {
       ),
     });
   });
+});
+
+describe.each(TUNING_CHOICES.partial)('unusual sizes, with partial=%s', (partial) => {
+  const options = { partial };
+
+  test('keys longer than a page, that differ only in their last byte', async () => {
+    const lengths = [1, 16_383, 16_384, 70_000];
+    const key = sequence(TYPES.string, (row) => `${'x'.repeat(lengths[row % 4]!)}${row % 7}`, 300);
+    expect((await check(keyed(key), { options })).groups).toBe(28);
+  });
+
+  test('more nullable keys than a word has bits', async () => {
+    const types = [TYPES.boolean, TYPES.int8, TYPES.string];
+    const keys = Array.from({ length: 70 }, (_, position) => {
+      const type = types[position % 3]!;
+      return sequence(type, (row) => (row % 71 === position ? null : edgeValues(type)[0]!), 500);
+    });
+    expect((await check(keyed(...keys), { options })).groups).toBe(71);
+  });
+
+  test('enough rows for partitions to be folded mid-stream', async () => {
+    await expectSameAsDuckDB(large.table, large.sql, { options, batchRows: 9000 });
+  });
+});
+
+test('queries that run at once share kernels and memory, but no groups', async () => {
+  const queries = Array.from({ length: 12 }, (_, at) =>
+    keyed(sequence(TYPES.string, (row) => `${at} `.repeat(at) + (row % 3 ** at))),
+  );
+  await Promise.all(queries.map(({ table, sql }) => expectSameAsDuckDB(table, sql, { batchRows: 200 })));
+  expect((await sharedEngine()).usage().openQueries).toBe(0);
 });
 
 describe('every combination of options', () => {
