@@ -3,10 +3,10 @@ import { SwissaggError } from '../../src/core/errors.ts';
 import type { Query } from '../../src/core/query.ts';
 import { sameType } from '../../src/core/types.ts';
 import { AGGREGATE_FUNCTIONS } from '../../src/sql/aggregates.ts';
-import { everyColumn } from '../../src/sql/binding/shapes.ts';
 import type { Expression, Plan } from '../../src/sql/plan.ts';
 import { RESERVED } from '../../src/sql/syntax/keywords.ts';
 import { SCALAR_FUNCTIONS } from '../../src/sql/typing/index.ts';
+import { everyColumn } from '../../src/sql/walk.ts';
 import { Random } from '../support/random.ts';
 import { plan } from './support.ts';
 

@@ -43,6 +43,11 @@ describe('clauses', () => {
     ['SELECT a, max(b) GROUP BY a ORDER BY ALL DESC', { order: ['[a] desc', 'max(b) desc'] }],
     ['SELECT count(*) LIMIT ALL OFFSET 3', { limit: undefined, offset: 3 }],
     ['SELECT count(*) OFFSET 3 ROWS FETCH FIRST 1_000 ROWS ONLY', { limit: 1000, offset: 3 }],
+    ['SELECT count(1), count(*), count(DISTINCT 1)', { aggregates: ['count()', 'count(distinct 1)'] }],
+    ['SELECT DISTINCT a, count(*) GROUP BY a', { distinct: undefined }],
+    ['SELECT DISTINCT a GROUP BY ROLLUP (a)', { distinct: true }],
+    ['SELECT substr(s, NULL), count(*) GROUP BY ALL', { keys: ['null'], columns: [] }],
+    ['SELECT a, substr(s, NULL) GROUP BY ALL', { keys: ['a'], outputs: ['[a]', 'null'] }],
     ['SELECT count(*) LIMIT 0', { limit: 0 }],
   ])('%s', (sql, expected) => expect(outline(sql)).toMatchObject(expected));
 
@@ -237,6 +242,11 @@ describe('the short form', () => {
     [{ by: 'a % 2 AS a' }, { keys: ['%(a, 2)'] }],
     [{ by: 'a,b', order: 'all desc' }, { order: ['[a] desc', '[b] desc'] }],
   ])('%j', (query, expected) => expect(outline(query)).toMatchObject(expected));
+
+  it('aggregates an earlier result', () => {
+    const query = { by: 'a', agg: 'count(*)', order: 'count(*)' };
+    expect(outline(query, integers('a', 'count(*)'))).toMatchObject({ columns: ['a'], order: ['count()'] });
+  });
 
   it('needs no quotes around any name', () => {
     const names = ["it's", 'a+b', '2024', 'say "', ' padded ', 'count(*)', '--', 'all'];

@@ -55,7 +55,7 @@ export function bindSelect(select: Select, fields: readonly InputField[]): Plan 
     aggregates: groups.aggregates,
     having,
     outputs,
-    distinct: distinct || undefined,
+    distinct: (distinct && !showsEveryKey(outputs, keys)) || undefined,
     order,
     limit: select.limit,
     offset: select.offset,
@@ -70,9 +70,15 @@ function groupsRows({ groupBy, having, orderBy }: Select, list: SelectList): boo
   return (
     (groupBy !== undefined && groupBy !== 'all') ||
     having !== undefined ||
-    list.items.some(({ node }, index) => list.aggregates(node, index)) ||
-    ('length' in orderBy && orderBy.some(({ node }) => list.aggregates(node, list.items.length)))
+    list.items.some(({ node }, index) => list.contentsOf(node, index).aggregate) ||
+    ('length' in orderBy && orderBy.some(({ node }) => list.contentsOf(node, list.items.length).aggregate))
   );
+}
+
+/** Then no two rows of the result are equal, and DISTINCT has nothing to do. */
+function showsEveryKey(outputs: readonly Output[], keys: Keys): boolean {
+  const shown = new Set(outputs.map(({ expression }) => expression.kind === 'column' && expression.index));
+  return !keys.sets && keys.expressions.every((_, index) => shown.has(index));
 }
 
 function bindSort(

@@ -1,6 +1,6 @@
 import type { Aggregate, Expression, Plan } from '../plan.ts';
+import { renumberColumns } from '../walk.ts';
 import { SET_COLUMN } from './grouping-mask.ts';
-import { renumberColumns } from './shapes.ts';
 
 /** Keeps only the columns that the plan reads, in the order of first use, and places the set column. */
 export function compact(plan: Plan): Plan {

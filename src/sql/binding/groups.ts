@@ -25,7 +25,6 @@ export class GroupScope extends Scope {
   readonly #list: SelectList;
   readonly #rows: RowScope;
   readonly #keys: Keys;
-  readonly #hasComputedKeys: boolean;
 
   constructor(input: Input, list: SelectList, rows: RowScope, keys: Keys, shapes: Shapes) {
     super(shapes);
@@ -33,14 +32,15 @@ export class GroupScope extends Scope {
     this.#list = list;
     this.#rows = rows;
     this.#keys = keys;
-    this.#hasComputedKeys = keys.expressions.some(({ kind }) => kind !== 'column');
   }
 
   /** An expression that equals a key is that key. */
   protected override recognize(node: Node, visible: number): Expression | undefined {
-    if (!this.#hasComputedKeys || this.#list.aggregates(node, visible)) return undefined;
+    if (!this.#keys.areComputed || this.#list.contentsOf(node, visible).aggregate) return undefined;
     const expression = this.#forRow(node, visible);
     if (!expression) return undefined;
+    // `substr(s, NULL)` folds to null, and so no longer needs `s` to be a key.
+    if (expression.kind === 'literal' && expression.value === null) return expression;
     // A constant is a key only as a whole item: with `GROUP BY ROLLUP (1)`, the 1 of `x + 1` is not.
     if (expression.kind === 'literal' && this.#list.items[visible]?.node !== node) return undefined;
     return this.#keyColumn(expression);
@@ -70,7 +70,7 @@ export class GroupScope extends Scope {
 
     const args = node.args.map((arg) => this.#rows.bind(arg, visible));
     const filter = node.filter && this.#rows.bindCondition(node.filter, visible);
-    const typed = locate(node.at, () => typeAggregate(node.name, args));
+    const typed = locate(node.at, () => typeAggregate(node.name, countsRows(node) ? [] : args));
     return this.#aggregateColumn({ ...typed, distinct: node.distinct ?? false, ...(filter && { filter }) });
   }
 
@@ -121,4 +121,9 @@ export class GroupScope extends Scope {
       this.#keys.sets,
     );
   }
+}
+
+/** `count(1)` is `count(*)`. */
+function countsRows({ name, args, distinct }: NodeOf<'call'>): boolean {
+  return name === 'count' && !distinct && args.length === 1 && args[0]!.kind === 'number';
 }

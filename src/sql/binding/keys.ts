@@ -2,10 +2,11 @@ import { MAX_GROUPING_SETS, MAX_TERMS, tooManyTerms } from '../limits.ts';
 import { errorAt, type Place } from '../place.ts';
 import type { Expression } from '../plan.ts';
 import type { Grouping, Node, Select } from '../syntax/tree.ts';
+import { everyColumn } from '../walk.ts';
 import type { RowScope } from './rows.ts';
 import { storable } from './scope.ts';
 import type { SelectList } from './select-list.ts';
-import { everyColumn, type Shapes } from './shapes.ts';
+import type { Shapes } from './shapes.ts';
 
 /** A bit for each key. */
 type KeySet = bigint;
@@ -15,6 +16,8 @@ export class Keys {
   readonly expressions: readonly Expression[];
   /** Undefined when the only set is all keys. */
   readonly sets?: readonly (readonly number[])[];
+  /** Whether the query lists anything but plain columns. */
+  readonly areComputed: boolean;
   /** Those that the query lists, by the id of their shape. */
   readonly #listed = new Map<number, { readonly expression: Expression; readonly bit: KeySet }>();
   readonly #positions: ReadonlyMap<number, number>;
@@ -33,6 +36,7 @@ export class Keys {
     const expressions = listed.map(({ expression }) => expression);
     if (sets.length > 1)
       this.sets = sets.map((set) => listed.flatMap(({ bit }, key) => (set & bit ? [key] : [])));
+    this.areComputed = expressions.some(({ kind }) => kind !== 'column');
     this.expressions = this.sets ? expressions : withoutDerived(expressions);
     this.#positions = new Map(this.expressions.map((key, position) => [shapes.of(key).id, position]));
   }
@@ -55,10 +59,8 @@ export class Keys {
   /** GROUP BY ALL: every item that reads a column and holds no aggregate. */
   #addAll(): void {
     this.#list.items.forEach(({ node }, index) => {
-      if (this.#list.aggregates(node, index)) return;
-      const expression = this.#rows.bind(node, index);
-      const isConstant = everyColumn(expression, () => false);
-      if (!isConstant) this.#add(expression);
+      const { aggregate, column } = this.#list.contentsOf(node, index);
+      if (column && !aggregate) this.#add(this.#rows.bind(node, index));
     });
   }
 

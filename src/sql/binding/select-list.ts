@@ -1,8 +1,14 @@
 import { MAX_DEPTH, MAX_OUTPUTS, tooDeep } from '../limits.ts';
 import { errorAt } from '../place.ts';
-import { type Item, type Node, type NodeOf, operandsOf, type Select } from '../syntax/tree.ts';
+import { type Item, isName, type Node, type NodeOf, operandsOf, type Select } from '../syntax/tree.ts';
 import { type Input, indexByName } from './input.ts';
 import { isGroupCall } from './scope.ts';
+
+/** What an expression holds, itself or through aliases. */
+interface Contents {
+  readonly aggregate: boolean;
+  readonly column: boolean;
+}
 
 /** The select list with every `*` written out, and the ways in which other clauses refer to it. */
 export class SelectList {
@@ -11,7 +17,7 @@ export class SelectList {
   readonly names: readonly string[];
   readonly #input: Input;
   readonly #aliases: Map<string, number[]>;
-  readonly #aggregating = new Map<Node, boolean>();
+  readonly #contents = new Map<Node, Contents>();
 
   constructor(select: Select, input: Input) {
     const items: Item[] = [];
@@ -54,8 +60,9 @@ export class SelectList {
     if (node.kind !== 'name' || node.parts.length > 1) return undefined;
     const name = node.parts[0]!;
     const alias = this.findAlias(node, this.items.length);
-    if (alias === undefined || this.items[alias]!.alias === name) return alias;
-    return this.names.includes(name) ? this.names.indexOf(name) : alias;
+    if (alias !== undefined && this.items[alias]!.alias === name) return alias;
+    const exact = this.items.findIndex((item) => item.alias === undefined && item.text === name);
+    return exact < 0 ? alias : exact;
   }
 
   /** The item that a whole number stands for in GROUP BY or ORDER BY. */
@@ -66,19 +73,20 @@ export class SelectList {
     throw errorAt(node.at, 'invalid_query', `A position in ${clause} must be from 1 to ${this.items.length}`);
   }
 
-  /** Whether the node holds an aggregate, itself or through an alias. */
-  aggregates(node: Node, visible: number, depth = 0): boolean {
+  contentsOf(node: Node, visible: number, depth = 0): Contents {
     if (depth > MAX_DEPTH) throw tooDeep(node.at);
-    if (!this.#aggregating.has(node)) {
+    if (!this.#contents.has(node)) {
       const alias = this.#resolveAlias(node, visible);
-      const aggregates =
+      const parts =
         alias === undefined
-          ? isGroupCall(node) ||
-            operandsOf(node).some((operand) => this.aggregates(operand, visible, depth + 1))
-          : this.aggregates(this.items[alias]!.node, alias, depth + 1);
-      this.#aggregating.set(node, aggregates);
+          ? operandsOf(node).map((operand) => this.contentsOf(operand, visible, depth + 1))
+          : [this.contentsOf(this.items[alias]!.node, alias, depth + 1)];
+      this.#contents.set(node, {
+        aggregate: isGroupCall(node) || parts.some(({ aggregate }) => aggregate),
+        column: (isName(node) && alias === undefined) || parts.some(({ column }) => column),
+      });
     }
-    return this.#aggregating.get(node)!;
+    return this.#contents.get(node)!;
   }
 
   unknown(node: NodeOf<'name'>, visible: number): Error {
@@ -97,6 +105,5 @@ export class SelectList {
 }
 
 function nameOf({ alias, node, text }: Item, input: Input): string {
-  const isName = node.kind === 'name' || node.kind === 'path';
-  return alias ?? (isName ? input.find(node)?.names.at(-1) : undefined) ?? text;
+  return alias ?? (isName(node) ? input.find(node)?.names.at(-1) : undefined) ?? text;
 }

@@ -112,7 +112,7 @@ export class Cursor {
 
     const followsSpace = previous !== undefined && this.#source.text[token.offset - 1] === ' ';
     if (this.#source.parameter && followsSpace && token.kind !== 'symbol' && token.kind !== 'end') {
-      return 'A URL turns + into a space, so write a plus sign as %2B. An alias needs AS';
+      return 'A URL turns + into a space, so write a plus sign as %2B. An alias needs AS, and a name with a space needs double quotes';
     }
     return undefined;
   }

@@ -35,16 +35,15 @@ export function shortFormSources(query: ShortQuery): Source[] {
 /** `by` and `agg` are the select list, and `by` is also the GROUP BY. */
 export function parseShortForm(sources: readonly Source[], columns: ReadonlySet<string>): Select {
   const named = (name: keyof ShortQuery): Source[] => sources.filter(({ parameter }) => parameter === name);
-  const items = (name: 'by' | 'agg'): Item[] =>
-    named(name).flatMap((source) => parseList(source, columns, ITEM));
   const condition = (name: 'where' | 'having'): Node | undefined =>
     named(name).map(
       (source) =>
         bareName({ source, offset: 0 }, source.text, columns) ?? parseWhole(source, parseExpression),
     )[0];
 
-  const keys = items('by');
-  const outputs = [...keys, ...items('agg')];
+  const keys = named('by').flatMap((source) => parseList(source, columns, ITEM));
+  // `agg=count(*)` counts, even when the input is an earlier result with a column of that name.
+  const outputs = [...keys, ...named('agg').flatMap((source) => parseList(source, new Set(), ITEM))];
   if (outputs.length === 0) {
     throw new SwissaggError(
       'invalid_query',

@@ -79,6 +79,10 @@ export interface Branch {
 
 export type NodeOf<Kind extends Node['kind']> = Node & { readonly kind: Kind };
 
+export function isName(node: Node): node is NodeOf<'name' | 'path'> {
+  return node.kind === 'name' || node.kind === 'path';
+}
+
 export function operator(at: Place, name: string, ...args: Node[]): Node {
   return { kind: 'operator', at, name, args };
 }
