@@ -15,7 +15,7 @@ const options = readOptions(
 
   --core           only eight workloads, one for each way of finding a group
   --family LIST    of ${FAMILIES.join(', ')} (default: all but functions)
-  --huge           also db-benchmark at ten times the rows, which needs about 20 GB of memory
+  --huge           also db-benchmark at ten times the rows, where each engine holds over 6 GB of input
   --peers LIST     of ${PEERS.join(', ')} (default: those installed; DuckDB always runs)
   --out FILE       where the results go as JSON (default build/results.json, or build/tuning.json)
   --against FILE   for tuning: times only swissagg, and takes the peers' times from earlier results

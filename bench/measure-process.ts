@@ -5,7 +5,9 @@ import type { Job, Measurement, Outcome } from './measure.ts';
 import { workloadNamed } from './workloads/index.ts';
 
 /** Timed runs stop once they have taken this long together. */
-const BUDGET_MILLISECONDS = 600;
+const BUDGET_MILLISECONDS = 400;
+/** A run this long may leave a large result, which is freed before the next run can pay for it. */
+const LARGE_RESULT_MILLISECONDS = 50;
 
 const [job] = (await once(process, 'message')) as [Job];
 const workloads = job.workloads.map(workloadNamed);
@@ -29,25 +31,28 @@ async function measureWorkload(name: string, attempts: readonly Attempt[]): Prom
   const answer = await fingerprint(await first.answer(), job.references?.[name]?.exact);
 
   const times: number[] = [];
-  for (const attempt of attempts) times.push(await timeAfterCollecting(attempt));
+  const time = async (attempt: Attempt): Promise<number> => {
+    if ((times.at(-1) ?? Infinity) > LARGE_RESULT_MILLISECONDS) await collectGarbage();
+    times.push(await attempt.time());
+    return times.at(-1)!;
+  };
+  for (const attempt of attempts) await time(attempt);
   const fastest = attempts[times.indexOf(Math.min(...times))]!;
   for (let runs = 1, spent = Math.min(...times); runs < job.runs && spent < BUDGET_MILLISECONDS; runs++) {
-    times.push(await timeAfterCollecting(fastest));
-    spent += times.at(-1)!;
+    spent += await time(fastest);
   }
   return { version: contender.version, milliseconds: Math.min(...times), fingerprint: answer, peakBytes };
 }
 
-/** Earlier results are freed first, so that no run pays for another. */
-async function timeAfterCollecting(attempt: Attempt): Promise<number> {
+/** Native results are freed by finalizers, which run a turn later. */
+async function collectGarbage(): Promise<void> {
   gc!();
   await new Promise(setImmediate);
-  return attempt.time();
 }
 
 /** Sampled, because the peak that the system records is often that of loading. */
 async function residentGrowth(attempt: Attempt): Promise<number> {
-  gc!();
+  await collectGarbage();
   const before = process.memoryUsage.rss();
   let peak = before;
   const sample = (): void => {
