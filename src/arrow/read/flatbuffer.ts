@@ -26,7 +26,7 @@ function follow(bytes: Buffer, position: number): number {
 /** A FlatBuffers table whose every access is checked. Fields go by their number in Arrow's `.fbs` files. */
 export class FlatTable {
   private readonly bytes: Buffer;
-  private readonly position: number;
+  readonly position: number;
   private readonly vtable: number;
   private readonly vtableBytes: number;
 

@@ -14,7 +14,8 @@ export async function loadCompressor(compression: Compression): Promise<Compress
     const { compressFrameSync } = await import('lz4-napi');
     return { codec: 0, compress: (bytes) => compressFrameSync(bytes) };
   }
-  const zstd = await (await import('@hpcc-js/wasm-zstd')).Zstd.load();
+  const { default: zstd } = await import('@foxglove/wasm-zstd');
+  await zstd.isLoaded;
   return { codec: 1, compress: (bytes) => zstd.compress(bytes, ZSTD_LEVEL) };
 }
 

@@ -47,6 +47,13 @@ export function tables(items: readonly Offset[]): Offset {
   return builder.endVector();
 }
 
+/** Copies in another flatbuffer, whose offsets are all relative, and returns its table at `position`. */
+export function foreignTable(flatbuffer: Uint8Array, position: number): Offset {
+  builder.prep(8, flatbuffer.length);
+  for (const byte of flatbuffer.toReversed()) builder.writeInt8(byte);
+  return builder.offset() - position;
+}
+
 /** A vector of structs, each made of `width` consecutive 64-bit words. */
 export function structs(width: number, words: readonly number[]): Offset {
   builder.startVector(8 * width, words.length / width, 8);
