@@ -45,7 +45,9 @@ const integer = accepts('an integer', ['integer']);
 const condition = accepts('a boolean', ['boolean'], { null: BOOLEAN });
 const number = accepts('a number', NUMBERS, { decimal: FLOAT64 });
 const summand = accepts('a number or a duration', [...NUMBERS, 'duration'], { boolean: INT8 });
-const measure = accepts('a number or a time', [...NUMBERS, ...TIMES]);
+const numberOrTime = accepts('a number or a time', [...NUMBERS, ...TIMES]);
+const measure: Argument = (argument, name) =>
+  (argument.type.kind === 'decimal' && argument.type.bits === 256 ? number : numberOrTime)(argument, name);
 const averaged = accepts('a number or a time', [...NUMBERS, ...TIMES], { date: TIMESTAMP });
 const BETWEEN_VALUES = { decimal: FLOAT64, date: TIMESTAMP };
 const interpolated = accepts('a number or a time', [...NUMBERS, ...TIMES], BETWEEN_VALUES);

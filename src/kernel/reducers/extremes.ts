@@ -60,15 +60,18 @@ function rangeOf(type: DataType): readonly [least: bigint | number, greatest: bi
   return type.signed ? [-size / 2n, size / 2n - 1n] : [0n, size - 1n];
 }
 
+/** For a cell that has been offered `count` values before this one. */
+export function keepBetter(extreme: Extreme, best: ValueCell, count: I64, value: SqlValue): void {
+  when(count.isZero().or(beats(extreme, value, best.get())), () => best.set(value));
+}
+
 function storingRarely(extreme: Extreme, type: DataType): Implementation {
-  const offer = (best: ValueCell, count: I64, value: SqlValue): void =>
-    when(count.isZero().or(beats(extreme, value, best.get())), () => best.set(value));
   return implementation({
     reducer: reducer({
       name: extreme,
       fields: { value: valueField(type) },
-      update: ({ value }, { args, count }) => offer(value, count, args[0]!),
-      combine: ({ value }, other, { own }) => offer(value, own, other.value.get()),
+      update: ({ value }, { args, count }) => keepBetter(extreme, value, count, args[0]!),
+      combine: ({ value }, other, { own }) => keepBetter(extreme, value, own, other.value.get()),
     }),
     ignoresRepeats: true,
     finalize: ({ value }) => value.get(),

@@ -1,9 +1,11 @@
 import { BINARY, type DataType, FLOAT64, INT64 } from '../../core/types.ts';
 import {
   type Cell,
+  coerce,
   type F64,
   I32,
   type I64,
+  i32,
   type Like,
   routine,
   type Value,
@@ -13,7 +15,7 @@ import {
 import { failIf } from '../runtime/host.ts';
 import { allocateOnHeap } from '../runtime/region.ts';
 import { copyWords } from '../values/bytes.ts';
-import { type Bytes, holdsBytes, SqlValue } from '../values/value.ts';
+import { type Bytes, holdsBytes, partsOf, SqlValue } from '../values/value.ts';
 
 /** One piece of a reducer's state. Its type is also that of its column in an exported state. */
 export interface StateField<Access = unknown> {
@@ -26,6 +28,19 @@ export interface StateField<Access = unknown> {
   readonly onlyForManyRows?: boolean;
   /** `cells` are the parts of the value, and for bytes also their capacity. */
   access(cells: readonly Cell<Value>[]): Access;
+}
+
+export function initialValue({ type, initial = 0 }: Pick<StateField, 'type' | 'initial'>): SqlValue {
+  const parts = partsOf(type).map((kind, word) =>
+    coerce(kind, kind.type === 'i64' ? BigInt(initial) >> BigInt(64 * word) : initial),
+  );
+  return new SqlValue(type, parts);
+}
+
+/** The cells of a field that lives in registers. */
+export function initialCells(field: Pick<StateField, 'type' | 'initial'>): Cell<Value>[] {
+  const capacity = holdsBytes(field.type) ? [i32(0)] : [];
+  return [...initialValue(field).parts, ...capacity].map((part) => variable(part));
 }
 
 export function integerField(
@@ -134,8 +149,8 @@ export class StateBuffer {
     });
   }
 
-  append(bytes: Bytes): void {
-    copyWords(this.extend(bytes.length), bytes);
+  append(bytes: Bytes, whenFull?: () => void): void {
+    copyWords(this.extend(bytes.length, whenFull), bytes);
   }
 
   assign(bytes: Bytes): void {

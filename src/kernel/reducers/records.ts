@@ -17,6 +17,7 @@ import { loadSlot, slotBytes, storeSlot } from '../values/slots.ts';
 import { anyOf, type Bytes, holdsBytes, SqlValue, zeroUnderNull } from '../values/value.ts';
 import type { StateBuffer } from './fields.ts';
 import { arrayBytes, borrowScratch } from './scratch.ts';
+import type { Range } from './selection.ts';
 
 export interface RecordShape {
   readonly types: readonly DataType[];
@@ -111,7 +112,12 @@ export class RecordLayout {
     }
   }
 
-  /** `visit` may overwrite the record. */
+  /** Copies by words, so it may overwrite up to 7 bytes past the end of the target. */
+  copy(target: I32, record: I32, size: I32): void {
+    if (!this.isFixed) copyWords(target, { address: record, length: size });
+    else for (let at = 0; at < this.fixedBytes; at += 8) int64.store(target, int64.load(record, at), at);
+  }
+
   forEach({ address, length }: Bytes, visit: (record: I32, size: I32) => void): void {
     const end = address.add(length);
     const cursor = variable(address);
@@ -134,7 +140,7 @@ export class RecordLayout {
   }
 
   /** Shows records of one value and nothing else as an array of slots, which `use` may reorder. */
-  asSlots<T>(records: Bytes, use: (range: readonly [start: I32, end: I32]) => T): T {
+  asSlots<T>(records: Bytes, use: (range: Range) => T): T {
     if (this.isFixed) return use([records.address, records.address.add(records.length)]);
     const bytes = slotBytes(this.shape.types[0]!);
     return borrowScratch(arrayBytes(this.countIn(records), bytes), (start) => {

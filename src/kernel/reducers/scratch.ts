@@ -1,6 +1,8 @@
 import { type I32, type Like, when } from '../../wasm/index.ts';
 import { context } from '../runtime/context.ts';
 import { allocateScratch, Region } from '../runtime/region.ts';
+import { copyWords } from '../values/bytes.ts';
+import type { Bytes } from '../values/value.ts';
 import { checkedSize } from './fields.ts';
 
 /**
@@ -14,6 +16,13 @@ export function borrowScratch<T>(bytes: Like<I32>, use: (address: I32) => T): T 
   const result = use(address);
   when(cursor.get().eq(mark), () => cursor.set(address));
   return result;
+}
+
+export function borrowCopy<T>(original: Bytes, use: (copy: Bytes) => T): T {
+  return borrowScratch(original.length, (address) => {
+    copyWords(address, original);
+    return use({ address, length: original.length });
+  });
 }
 
 /** The size of an array with an item for each of a group's values. */

@@ -21,7 +21,7 @@ const WORTH_SAMPLING = 512;
 /** Up to this many values are sorted by insertion. */
 const FEW = 6;
 
-type Range = readonly [start: I32, end: I32];
+export type Range = readonly [start: I32, end: I32];
 
 /**
  * Selects and sorts in place, in an array of slots. Positions are addresses. Pivots are random, so no input

@@ -1,0 +1,84 @@
+import type { DataType } from '../../core/types.ts';
+import { type I32, i32, increment, variable } from '../../wasm/index.ts';
+import { constantBytes, constantInteger } from '../runtime/constants.ts';
+import { allocateScratch } from '../runtime/region.ts';
+import { copyWords } from '../values/bytes.ts';
+import { listItem, listItemBytes } from '../values/slots.ts';
+import { type Bytes, SqlValue } from '../values/value.ts';
+import { bufferField, checkedSize } from './fields.ts';
+import { NumberedRecords } from './input-order.ts';
+import { type AggregateFunction, type Implementation, implementation, reducer } from './reducer.ts';
+import { arrayBytes } from './scratch.ts';
+
+/** Keeps every value with its row, and hands the records to `finalize` in the order of the input. */
+function inInputOrder(
+  name: string,
+  layout: NumberedRecords,
+  finalize: (records: Bytes) => SqlValue,
+): Implementation {
+  return implementation({
+    reducer: reducer({
+      name,
+      fields: { values: bufferField() },
+      keepsNulls: layout.shape.hasNulls ? [0] : [],
+      ordered: true,
+      update: ({ values }, { args, row }) => layout.append(values, { values: args, row }),
+      combine: ({ values }, other) => values.append(other.values.get()),
+      rebase: ({ values }, rows) => layout.rebase(values.get(), rows),
+      isSound: ({ values }, count) => layout.isSound(values.get(), count),
+    }),
+    finalize({ values }) {
+      layout.restoreOrder(values.get());
+      return finalize(values.get());
+    },
+  });
+}
+
+/** A list in scratch memory, whose `length` items `fill` passes in turn to `push`. */
+export function buildList(
+  item: DataType,
+  length: I32,
+  fill: (push: (value: SqlValue) => void) => void,
+): SqlValue {
+  const address = allocateScratch(arrayBytes(length, listItemBytes(item)));
+  const index = variable(i32(0));
+  fill((value) => {
+    listItem(item, address, index.get()).set(value);
+    increment(index);
+  });
+  return SqlValue.ofBytes({ kind: 'list', item }, { address, length });
+}
+
+export const list: AggregateFunction = ({ args }) => {
+  const item = args[0]!.type;
+  const layout = new NumberedRecords({ types: [item], hasRow: true, hasNulls: true });
+  return inInputOrder('list', layout, (records) =>
+    buildList(item, layout.countIn(records), (push) =>
+      layout.forEach(records, (record) => push(layout.values(record)[0]!)),
+    ),
+  );
+};
+
+export const stringAgg: AggregateFunction = ({ type, parameters: [text = ','] }) => {
+  const layout = new NumberedRecords({ types: [type], hasRow: true });
+  const encoded = new TextEncoder().encode(text as string);
+  return inInputOrder('string_agg', layout, (records) => {
+    const separatorBytes = constantInteger(encoded.length);
+    const separator = { address: constantBytes(encoded), length: separatorBytes.toI32() };
+    // Each record's header gives way to a separator, and the first separator is then left out.
+    const growth = layout.countIn(records).toI64U().mul(separatorBytes.sub(layout.fixedBytes));
+    const length = checkedSize(records.length.toI64U().add(growth));
+    const start = allocateScratch(length.add(8));
+    const end = variable(start);
+    layout.forEach(records, (record) => {
+      for (const piece of [separator, layout.values(record)[0]!.bytes]) {
+        copyWords(end.get(), piece);
+        increment(end, piece.length);
+      }
+    });
+    return SqlValue.ofBytes(type, {
+      address: start.add(separator.length),
+      length: length.sub(separator.length),
+    });
+  });
+};
