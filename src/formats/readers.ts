@@ -1,4 +1,4 @@
-import { shortenFloat32 } from './numbers.ts';
+import { shortenFloat32 } from '../core/floats.ts';
 
 /** Gives a row's value from an Arrow values buffer. */
 export type Reader<Value> = (row: number) => Value;

@@ -1,5 +1,6 @@
 import { block, variable } from '../../wasm/index.ts';
 import type { Blueprint } from '../blueprint.ts';
+import { asFilter } from '../expressions/evaluate.ts';
 import { frame } from '../frame.ts';
 import { exportLoop, type Feed } from '../loop.ts';
 import { struct } from '../runtime/struct.ts';
@@ -37,7 +38,7 @@ export function finalRows(blueprint: Blueprint): Feed<SqlValue[]> {
           if (aggregate === undefined) return keyColumn(Math.min(column, keys.length));
           return blueprint.state.finalize(state, column - keys.length, aggregate.type);
         });
-        if (having !== undefined) skip(compute(having).isTrue().not());
+        if (having !== undefined) skip(compute(asFilter(having)).isTrue().not());
         visit(outputs.map(({ expression }) => compute(expression)));
       }),
     );

@@ -62,3 +62,8 @@ export function allocateOnHeap(bytes: Like<I32>): I32 {
 export function allocateScratch(bytes: Like<I32>): I32 {
   return allocate(context('scratch'), bytes);
 }
+
+/** Gives back what lies past `end` in the latest allocation of scratch memory. */
+export function returnScratch(end: I32): void {
+  Region.at(context('scratch')).cursor.set(end.add(7).and(~7));
+}

@@ -1,24 +1,11 @@
 import type { Expression } from '../../sql/plan.ts';
 import { evaluate } from '../expressions/evaluate.ts';
+import { operandsOf } from '../expressions/traits.ts';
 import type { SqlValue } from '../values/value.ts';
 
 /** An expression and all that it is made of. */
 export function subexpressions(expression: Expression): Expression[] {
   return [expression, ...operandsOf(expression).flatMap(subexpressions)];
-}
-
-function operandsOf(expression: Expression): readonly Expression[] {
-  switch (expression.kind) {
-    case 'column':
-    case 'literal':
-      return [];
-    case 'call':
-      return expression.args;
-    case 'cast':
-      return [expression.operand];
-    case 'case':
-      return [...expression.branches.flatMap(({ when, result }) => [when, result]), expression.otherwise];
-  }
 }
 
 export function columnsIn(expression: Expression): number[] {

@@ -2,6 +2,7 @@ import { INT32 } from '../../core/types.ts';
 import type { Expression } from '../../sql/plan.ts';
 import { block, type I32, type I64, i32, onEntry, perModule, uint8 } from '../../wasm/index.ts';
 import type { Blueprint } from '../blueprint.ts';
+import { asFilter } from '../expressions/evaluate.ts';
 import { frame } from '../frame.ts';
 import type { Payload } from '../groups/state.ts';
 import type { Feed } from '../loop.ts';
@@ -29,7 +30,7 @@ export function inputRows(blueprint: Blueprint): Feed<Row> {
   return (position, visit) => {
     block((skip) => {
       const compute = evaluator((column) => inputColumn(blueprint, column).read(position));
-      if (filter !== undefined) skip(compute(filter).isTrue().not());
+      if (filter !== undefined) skip(compute(asFilter(filter)).isTrue().not());
       visit(rowAt(blueprint, position, compute));
     });
     return position.add(1);

@@ -1,6 +1,6 @@
 import type { DataType, TypeOf } from '../../core/types.ts';
 import type { Literal } from '../plan.ts';
-import { DAY, SECOND, type TemporalType, tickOf, zoneOf } from './clock.ts';
+import { DAY, SECOND, tickOf, zoneOf } from './clock.ts';
 import { type ExactType, fits, floorDivide, scaleOf, shiftDigits } from './numbers.ts';
 import { offsetOfWallClock, zoneRules } from './zones.ts';
 
@@ -104,12 +104,18 @@ function offsetIn(zone: string, wallClock: bigint): number {
 }
 
 /** The moment as a value of a date, time or timestamp type, if that has room for it. */
-export function ticksOf({ wallClock, offset }: Moment, type: TemporalType): bigint | undefined {
+export function ticksOf(
+  { wallClock, offset }: Moment,
+  type: TypeOf<'date' | 'time' | 'timestamp'>,
+): bigint | undefined {
   const tick = tickOf(type.unit);
   if (type.kind === 'date') return floorDivide(wallClock, DAY) * (DAY / tick);
   if (type.kind === 'time') return (wallClock - floorDivide(wallClock, DAY) * DAY) / tick;
   const zone = zoneOf(type);
-  const ahead = offset ?? (zone === undefined ? 0 : offsetIn(zone, wallClock));
-  const ticks = floorDivide(wallClock - BigInt(ahead) * SECOND, tick);
+  const ahead = zone === undefined ? 0 : (offset ?? offsetIn(zone, wallClock));
+  const instant = wallClock - BigInt(ahead) * SECOND;
+  // Digits past the microseconds are cut off, and coarser units round.
+  const micros = floorDivide(instant, tickOf('us'));
+  const ticks = type.unit === 'ns' ? instant : shiftDigits(micros, { s: -6, ms: -3, us: 0 }[type.unit]);
   return BigInt.asIntN(64, ticks) === ticks ? ticks : undefined;
 }

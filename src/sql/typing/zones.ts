@@ -35,7 +35,7 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat {
     return new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset', second: 'numeric' });
   } catch (cause) {
     const detail = `The time zone '${timeZone}' is unknown. Use a name such as Europe/Paris, or an offset.`;
-    throw new SwissaggError('invalid_value', detail, { cause });
+    throw new SwissaggError('invalid_query', detail, { cause });
   }
 }
 

@@ -1,0 +1,116 @@
+import {
+  choose,
+  forRange,
+  I32,
+  type I64,
+  i32,
+  i64,
+  increment,
+  int64,
+  leave,
+  loopWhile,
+  routine,
+  uint8,
+  V128,
+  variable,
+  vector128,
+  when,
+} from '../../../wasm/index.ts';
+import { constantBytes } from '../../runtime/constants.ts';
+import type { Bytes } from '../../values/value.ts';
+
+export const VECTOR_BYTES = 16;
+const ONES_THEN_ZEROS = new Uint8Array(2 * VECTOR_BYTES).fill(0xff, 0, VECTOR_BYTES);
+
+export function splat(byte: I32 | number): V128 {
+  return V128.splat('i8x16', typeof byte === 'number' ? i32(byte) : byte);
+}
+
+/** Clears the bytes after the first `count`, for a count from 0 up. */
+export function firstBytes(vector: V128, count: I32): V128 {
+  const skipped = i32(VECTOR_BYTES).sub(count).max(0);
+  return vector.and(vector128.load(constantBytes(ONES_THEN_ZEROS).add(skipped)));
+}
+
+export function hasHighBit(vector: V128): I32 {
+  return vector.i64Lane(0).or(vector.i64Lane(1)).and(0x8080_8080_8080_8080n).ne(0);
+}
+
+/** Folds the text 16 bytes at a time, with zeros after its end. */
+function foldVectors({ address, length }: Bytes, combine: (total: V128, vector: V128) => V128): V128 {
+  const total = variable(combine(splat(0), firstBytes(vector128.load(address), length)));
+  forRange(VECTOR_BYTES, length, VECTOR_BYTES, (at) =>
+    total.set(combine(total.get(), firstBytes(vector128.load(address.add(at)), length.sub(at)))),
+  );
+  return total.get();
+}
+
+export function isAscii(text: Bytes): I32 {
+  return hasHighBit(foldVectors(text, (total, vector) => total.or(vector))).not();
+}
+
+export function isContinuation(byte: I32): I32 {
+  return byte.and(0xc0).eq(0x80);
+}
+
+/** The continuation bytes among the eight of a word. */
+function countContinuations(word: I64): I32 {
+  const ones = 0x0101_0101_0101_0101n;
+  return word.shrU(7).and(word.shrU(6).xor(-1)).and(ones).mul(ones).shrU(56).toI32();
+}
+
+export function countCharacters(text: Bytes): I32 {
+  const count = variable(text.length);
+  forRange(0, text.length, VECTOR_BYTES, (at) => {
+    const vector = firstBytes(vector128.load(text.address.add(at)), text.length.sub(at));
+    when(hasHighBit(vector), () =>
+      increment(
+        count,
+        countContinuations(vector.i64Lane(0))
+          .add(countContinuations(vector.i64Lane(1)))
+          .neg(),
+      ),
+    );
+  });
+  return count.get();
+}
+
+const walk = routine('skipCharacters', [I32, I32, I32], [I32], (address, length, count) => {
+  const [at, left] = [variable(i32(0)), variable(count)];
+  loopWhile(
+    () => left.get().geU(8).and(length.sub(at.get()).geU(8)),
+    () => {
+      increment(left, countContinuations(int64.load(address.add(at.get()))).sub(8));
+      increment(at, 8);
+    },
+  );
+  forRange(at.get(), length, 1, (position) => {
+    const isStart = isContinuation(uint8.load(address.add(position))).not();
+    when(isStart.gtU(left.get()), () => leave(position));
+    increment(left, isStart.neg());
+  });
+  return length;
+});
+
+/** The bytes in the first `count` characters, or in the whole text if it has fewer. */
+export function skipCharacters({ address, length }: Bytes, count: I64): I32 {
+  const most = count.max(i64(0)).min(length.toI64U()).toI32();
+  const isPlain = choose(
+    I32,
+    most.eq(length),
+    () => i32(1),
+    () => isAscii({ address, length: most }),
+  );
+  return choose(
+    I32,
+    isPlain,
+    () => most,
+    () => walk(address, length, most),
+  );
+}
+
+/** The bytes in the character at `at`: from 1 to 4, and never past `end`, whatever the text holds. */
+export function characterWidth(at: I32, end: I32): I32 {
+  const leadingOnes = uint8.load(at).xor(0xff).leadingZeros().sub(24);
+  return leadingOnes.max(1).min(4).min(end.sub(at));
+}
