@@ -1,8 +1,8 @@
 import { type DataType, INT32, sameType, typeName } from '../../core/types.ts';
 import type { Cast } from '../../sql/plan.ts';
 import { isTemporal, zoneOf } from '../../sql/typing/clock.ts';
-import { isExact, scaleOf } from '../../sql/typing/numbers.ts';
-import { type F64, type I32, i32, type Value, variable } from '../../wasm/index.ts';
+import { decimal, isExact, MAX_PRECISION, scaleOf } from '../../sql/typing/numbers.ts';
+import { type F64, type I32, type I64, i32, type Value, variable } from '../../wasm/index.ts';
 import { anyOf, holdsBytes, SqlValue, unlessNull } from '../values/value.ts';
 import { roundedTo } from './numbers/arithmetic.ts';
 import { exactToFloat, floatPowerOfTen, rescale, wholeToExact } from './numbers/exact.ts';
@@ -47,6 +47,10 @@ function convert(value: SqlValue, to: DataType, misfits: (condition: I32) => voi
   if (from.kind === 'boolean') return convert(new SqlValue(INT32, [value.boolean.toI64U()]), to, misfits);
   if (to.kind === 'boolean') {
     return [from.kind === 'float' ? value.float.ne(0) : value.words.reduce((a, b) => a.or(b)).ne(0)];
+  }
+  if (to.kind === 'decimal' && to.bits === 256) {
+    const [low, high] = convert(value, decimal(MAX_PRECISION, to.scale), misfits) as [I64, I64];
+    return [low, high, high.shr(63), high.shr(63)];
   }
   if (isExact(to)) {
     const whole = (): F64 =>

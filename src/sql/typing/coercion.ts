@@ -4,7 +4,17 @@ import { castTo, withoutAssumedZone } from './casts.ts';
 import { DATE, finerUnit, isDated, TIMESTAMPTZ, unitFor, zoneOf } from './clock.ts';
 import { durationFor, intervalOf } from './intervals.ts';
 import { integerOf, isUntyped, textOf } from './literals.ts';
-import { asDecimal, decimal, type ExactType, FLOAT32, fits, isExact, isNumeric } from './numbers.ts';
+import {
+  asDecimal,
+  decimal,
+  type ExactType,
+  FLOAT32,
+  fits,
+  isExact,
+  isNumeric,
+  MAX_PRECISION,
+  scaleOf,
+} from './numbers.ts';
 import { parseMoment } from './parse.ts';
 import { mismatch } from './rule.ts';
 
@@ -66,6 +76,9 @@ function widenExact(a: ExactType, b: ExactType): DataType {
     const bits = Math.max(...[a, b].map((type) => (type.signed === signed ? type.bits : type.bits * 2)));
     if (bits <= 64) return { kind: 'integer', bits: bits as 64, signed };
   }
+  // A decimal past 38 digits is never computed with, but it can be compared as it is.
+  const vast = [a, b].find((type) => type.kind === 'decimal' && type.precision > MAX_PRECISION);
+  if (vast !== undefined && scaleOf(vast) === Math.max(scaleOf(a), scaleOf(b))) return vast;
   const [left, right] = [asDecimal(a), asDecimal(b)];
   const scale = Math.max(left.scale, right.scale);
   return decimal(Math.max(left.precision - left.scale, right.precision - right.scale) + scale, scale);

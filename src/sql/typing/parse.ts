@@ -110,6 +110,8 @@ export function ticksOf(
 ): bigint | undefined {
   const tick = tickOf(type.unit);
   if (type.kind === 'date') return floorDivide(wallClock, DAY) * (DAY / tick);
+  // 24:00 is the end of the day, not its start.
+  if (type.kind === 'time' && wallClock === DAY) return DAY / tick;
   if (type.kind === 'time') return (wallClock - floorDivide(wallClock, DAY) * DAY) / tick;
   const zone = zoneOf(type);
   const ahead = zone === undefined ? 0 : (offset ?? offsetIn(zone, wallClock));

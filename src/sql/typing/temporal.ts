@@ -142,7 +142,13 @@ function bucket(
   offset = scaledInterval(width, 0n),
 ): Expression | undefined {
   const value = asDated(operand);
-  return value && call('time_bucket', value.type, [scaledInterval(width, 1n), value, origin, offset]);
+  if (value === undefined) return undefined;
+  // A date in milliseconds must stay a whole number of days.
+  const start = value.type.kind === 'date' ? castTo(value, DATE) : value;
+  return castTo(
+    call('time_bucket', start.type, [scaledInterval(width, 1n), start, origin, offset]),
+    value.type,
+  );
 }
 
 const MONDAY = '2000-01-03';

@@ -21,8 +21,6 @@ import {
   roundsAway,
 } from './integers.ts';
 
-const INT128_MAX = 2n ** 127n - 1n;
-
 /** Whether the type's values fit a signed word. Arrow data can break a decimal's promise, so that is checked. */
 export function isNarrow(type: ExactType): boolean {
   return type.kind === 'integer' ? type.signed || type.bits < 64 : type.precision <= WORD_PRECISION;
@@ -73,9 +71,7 @@ export function appendDigits(value: Int128, digits: number, type: ExactType): Ch
           .fitsWord()
           .not()
           .or(isOutside(value.low, least, greatest))
-      : Int128.constant(greatest > INT128_MAX ? -1n : greatest - least).ltU(
-          value.sub(Int128.constant(least)),
-        );
+      : Int128.constant(greatest - least).ltU(value.sub(Int128.constant(least)));
   return [scaled(value, factor, type), misfit];
 }
 
@@ -92,7 +88,7 @@ export function rescale(value: SqlValue, to: ExactType): Checked<Int128> {
   const factor = powerOfTen(Math.max(digits, 0));
   const isRoomy = digits >= 0 && rangeOf(from).every((end) => fits(end * factor, to));
   if (isRoomy && from.kind === 'integer') return [scaled(wide, factor, to), i32(0)];
-  if (isRoomy && digits === 0 && to.kind === 'decimal' && to.bits >= from.bits) return [wide, i32(0)];
+  if (isRoomy && digits === 0 && to.kind === 'decimal' && from.bits <= to.bits) return [wide, i32(0)];
   const [result, misfit] = appendDigits(
     digits < 0 ? dropDigits(wide, -digits, 'round') : wide,
     Math.max(digits, 0),

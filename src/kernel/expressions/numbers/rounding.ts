@@ -31,7 +31,10 @@ function roundToPlaces(value: F64, places: I64, known: bigint | undefined, mode:
   const orElse = (result: F64, fallback: F64): F64 => isFiniteFloat(result).select(result, fallback);
   const fine = (): F64 => orElse(roundFloat(value.mul(factor), mode).div(factor), value);
   const coarse = (): F64 =>
-    orElse(roundFloat(value.div(factor), mode).mul(factor), mode === 'round' ? f64(0) : value);
+    orElse(
+      roundFloat(value.div(factor), mode).mul(factor),
+      mode === 'round' ? isFiniteFloat(value).select(f64(0), value) : value,
+    );
   if (known === undefined) return places.lt(0).select(coarse(), fine());
   return known < 0n ? coarse() : fine();
 }

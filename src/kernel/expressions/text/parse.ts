@@ -64,7 +64,7 @@ function parseUsual(text: Bytes, type: DataType, unusual: Jump): readonly Value[
     return [roundedTo(type, digits.toF64().div(tenToThe(places)))];
   }
   const scale = scaleOf(type);
-  if (scale < 0 || scale > WORD_PRECISION) return undefined;
+  if (scale < 0 || scale > WORD_PRECISION || type.bits === 256) return undefined;
   unusual(places.gt(scale));
   const scaled =
     scale === 0 ? Int128.signed(digits) : Int128.product(digits, wholePowerOfTen(i32(scale).sub(places)));
