@@ -21,9 +21,16 @@ export function goldPath(name: string, extension: string): string {
   return join(DIRECTORY, `${name}.${extension}`);
 }
 
-const UNREADABLE = /list|map|union|interval/;
+const isUnreadable = ({ type, dictionary }) =>
+  /list|map|union|interval/.test(type.name) || (dictionary && type.name === 'struct');
 
-/** The columns that queries can read, with structs flattened. `position` is that of the top-level column. */
+function references(field, own: string): string[] {
+  if (isUnreadable(field)) return [];
+  if (field.type.name !== 'struct') return [own];
+  return field.children.flatMap((child) => references(child, `${own}."${child.name}"`));
+}
+
+/** The columns that queries can read, with structs flattened. `reference` names one in SQL. */
 export function expectedColumns(name: string) {
   const json = JSON.parse(
     gunzipSync(readFileSync(goldPath(name, 'json.gz')))
@@ -35,7 +42,7 @@ export function expectedColumns(name: string) {
   const leaves = (field, data): Value[][] => {
     const { type, children, dictionary } = field;
     const withNulls = (values) => values.map((value, row) => (data.VALIDITY?.[row] === 0 ? null : value));
-    if (UNREADABLE.test(type.name) || (dictionary && type.name === 'struct')) return [];
+    if (isUnreadable(field)) return [];
     if (dictionary) {
       const entries = json.dictionaries.find(({ id }) => id === dictionary.id).data.columns[0];
       const [values] = leaves({ type }, entries);
@@ -50,14 +57,14 @@ export function expectedColumns(name: string) {
     return [withNulls(Array.from({ length: data.count }, (_, row) => goldValue(type, data, row)))];
   };
 
-  const noRows = (field) => ({ count: 0, DATA: [], children: field.children?.map(noRows) });
   const columns = json.schema.fields.flatMap((field, position) => {
     const batches = json.batches.map((batch) => leaves(field, batch.columns[position]));
-    return leaves(field, noRows(field)).map((_, leaf) => ({
-      position,
-      isNested: field.type.name === 'struct',
-      values: batches.flatMap((batch) => batch[leaf]),
-    }));
+    return references(field, field.type.name === 'struct' ? `"${field.name}"` : `$${position + 1}`).map(
+      (reference, leaf) => ({
+        reference,
+        values: batches.flatMap((batch) => batch[leaf]),
+      }),
+    );
   });
   return { columns, rows: json.batches.reduce((total, { count }) => total + count, 0) };
 }

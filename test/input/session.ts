@@ -1,6 +1,7 @@
 import { afterAll } from 'vitest';
 import { Pool } from '../../src/engine/pool.ts';
 import { Session } from '../../src/engine/session.ts';
+import { settingsOf } from '../../src/engine/settings.ts';
 import { Arena } from '../../src/memory/arena.ts';
 
 export interface SessionSetup {
@@ -8,7 +9,7 @@ export interface SessionSetup {
   readonly spillDirectory?: string;
 }
 
-const pool = new Pool(Arena.create(2 ** 31), 2);
+const pool = new Pool(Arena.create(2 ** 31), settingsOf({ threads: 2 }));
 
 afterAll(() => pool.close());
 

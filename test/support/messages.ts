@@ -1,3 +1,4 @@
+import { BodyCompression } from 'apache-arrow/fb/body-compression';
 import { Buffer as BufferSpan } from 'apache-arrow/fb/buffer';
 import { Date as DateType } from 'apache-arrow/fb/date';
 import { Decimal } from 'apache-arrow/fb/decimal';
@@ -54,9 +55,10 @@ export function schemaMessage(fields: readonly FieldSpec[]): Uint8Array {
   return frame(builder, MessageHeader.Schema, Schema.createSchema(builder, 0, vector, 0, 0), []);
 }
 
-export function batchMessage(rows: number, arrays: readonly ArrayData[]): Uint8Array {
+/** With a `codec` (0 for LZ4, 1 for ZSTD), the buffers must be compressed already. */
+export function batchMessage(rows: number, arrays: readonly ArrayData[], codec?: number): Uint8Array {
   const builder = new Builder();
-  return frame(builder, MessageHeader.RecordBatch, writeBatch(builder, rows, arrays), arrays);
+  return frame(builder, MessageHeader.RecordBatch, writeBatch(builder, rows, arrays, codec), arrays);
 }
 
 export function dictionaryMessage(id: number, entries: ArrayData, isDelta = false): Uint8Array {
@@ -95,7 +97,7 @@ function frame(
 }
 
 /** FlatBuffers vectors are written from their last element to their first. */
-function writeBatch(builder: Builder, rows: number, arrays: readonly ArrayData[]): number {
+function writeBatch(builder: Builder, rows: number, arrays: readonly ArrayData[], codec?: number): number {
   RecordBatch.startNodesVector(builder, arrays.length);
   for (const { length, nulls } of arrays.toReversed()) {
     FieldNode.createFieldNode(builder, BigInt(length), BigInt(nulls));
@@ -113,8 +115,10 @@ function writeBatch(builder: Builder, rows: number, arrays: readonly ArrayData[]
 
   const counts = arrays.flatMap((array) => array.dataBuffers ?? []).map(BigInt);
   const variadic = counts.length > 0 ? RecordBatch.createVariadicBufferCountsVector(builder, counts) : 0;
+  const compression = codec === undefined ? 0 : BodyCompression.createBodyCompression(builder, codec, 0);
 
   RecordBatch.startRecordBatch(builder);
+  RecordBatch.addCompression(builder, compression);
   RecordBatch.addLength(builder, BigInt(rows));
   RecordBatch.addNodes(builder, nodes);
   RecordBatch.addBuffers(builder, buffers);

@@ -43,8 +43,11 @@ async function openMessages(session: Session, input: Input, cleanups: Cleanup[])
     // Before the path, which Node's file streams have too.
     if (Symbol.asyncIterator in input) return openChunks(session, input, cleanups);
     if ('path' in input) return openPath(session, input.path, cleanups);
-    if ('batches' in input)
-      return openStore(new MemoryStore((await import('apache-arrow')).tableToIPC(input)));
+    if ('batches' in input) {
+      // The writer hands out the table's own buffers, so only the columns read are ever copied.
+      const { RecordBatchStreamWriter } = await import('apache-arrow');
+      return openChunks(session, RecordBatchStreamWriter.writeAll(input), cleanups);
+    }
   }
   throw new SwissaggError(
     'not_arrow',

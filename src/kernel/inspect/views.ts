@@ -56,17 +56,17 @@ export function exportViewsCheck(): void {
 
 /** All there is to know about views that turn out to be inline, without a branch. */
 function survey(start: I32, rows: I32): { longest: I32; isPadded: I32; isAscii: I32 } {
-  const [greatest, bits, padding] = [accumulator(), accumulator(), accumulator()];
+  const [greatest, padding] = [accumulator(), accumulator()];
   sweep(start, rows.mul(VIEW_BYTES), (load) => {
     const view = load();
-    keepGreatest(greatest, 4, view);
-    collectBits(bits, view);
+    // Byte by byte, which is exact for lengths that fit one byte, and keeps any top bit too.
+    keepGreatest(greatest, 1, view);
     collectBits(padding, paddingOf(view));
   });
   return {
     longest: greatest.get().i32Lane(0),
     isPadded: padding.get().anyBitSet().not(),
-    isAscii: hasTopBit(bits.get()).not(),
+    isAscii: hasTopBit(greatest.get()).not(),
   };
 }
 
