@@ -42,9 +42,11 @@ export type ParsedOptions = QueryOptions & Tuning & Required<Pick<QueryOptions, 
 
 /** Checks options from a program, a URL or a command line, where a number may still be text. */
 export function parseQueryOptions(given: object = {}): ParsedOptions {
-  const options = { ...DEFAULTS };
-  for (const [name, value] of Object.entries(given)) {
-    if (value !== undefined) Object.assign(options, { [name]: parseOption(name, value) });
+  const options: ParsedOptions & Record<string, unknown> = { ...DEFAULTS };
+  for (const name in given) {
+    const value = given[name as keyof object];
+    if (value === undefined || value === options[name]) continue;
+    options[name] = parseOption(name, value);
   }
   if (options.overflow === 'rest' && options.max_groups === undefined) {
     throw new SwissaggError('invalid_option', 'overflow=rest needs max_groups, the number of keys to keep.');
@@ -78,6 +80,8 @@ const DEFAULTS: ParsedOptions = {
   probe: 'auto',
   prefetch: 'auto',
   overflow: 'error',
+  max_groups: undefined,
+  signal: undefined,
 };
 
 function parseOption(name: string, value: unknown): unknown {
