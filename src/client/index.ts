@@ -1,6 +1,7 @@
 import type { Table } from 'apache-arrow';
 import type { OutputOptions } from '../core/output.ts';
 import type { Query, QueryOptions } from '../core/query.ts';
+import type { ColumnSummary } from '../core/schema.ts';
 import type { ClientInput } from './input.ts';
 import { type Row, readRows } from './rows.ts';
 import { type Call, type ClientOptions, Transport } from './transport.ts';
@@ -8,6 +9,7 @@ import { type Call, type ClientOptions, Transport } from './transport.ts';
 export { type ErrorCode, SwissaggError } from '../core/errors.ts';
 export type { Format, OutputOptions } from '../core/output.ts';
 export type { Query, QueryOptions, ShortQuery } from '../core/query.ts';
+export type { ColumnSummary } from '../core/schema.ts';
 export type { ClientInput } from './input.ts';
 export type { Row, Value } from './rows.ts';
 export type { ClientOptions } from './transport.ts';
@@ -77,6 +79,12 @@ class Client {
     return this.#transport.send(queryCall('v1/explain', input, query, options), (response) =>
       response.json(),
     );
+  }
+
+  /** The input's columns, as queries see them. */
+  schema(input: ClientInput, signal?: AbortSignal): Promise<ColumnSummary[]> {
+    const call: Call = { method: 'POST', path: 'v1/schema', input, signal };
+    return this.#transport.send(call, async (response) => (await response.json()).columns);
   }
 
   /** Whether the process answers. */

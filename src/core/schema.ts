@@ -1,4 +1,4 @@
-import type { DataType } from './types.ts';
+import { type DataType, typeName } from './types.ts';
 
 /** A column of the input as a query sees it: dictionaries, run ends and extensions are looked through. */
 export interface InputField {
@@ -19,4 +19,25 @@ export type ColumnPath = readonly number[];
 export interface Field {
   readonly name: string;
   readonly type: DataType;
+}
+
+/** A column of the input, as `/v1/schema` and `swissagg schema` describe it. */
+export interface ColumnSummary {
+  /** The path, with dots. */
+  readonly name: string;
+  /** The column's name, then its name in each struct on the way down. */
+  readonly path: readonly string[];
+  readonly type: string;
+  /** Whether a query can read it. */
+  readonly readable: boolean;
+}
+
+/** A struct's fields are columns too. */
+export function summarize(fields: readonly InputField[], parents: readonly string[] = []): ColumnSummary[] {
+  return fields.flatMap(({ name, type }) => {
+    const path = [...parents, name];
+    if (type.kind === 'struct') return summarize(type.fields, path);
+    const readable = type.kind !== 'unsupported';
+    return { name: path.join('.'), path, type: readable ? typeName(type) : type.name, readable };
+  });
 }

@@ -1,6 +1,5 @@
 import { parseChoice } from '../../core/query.ts';
-import type { InputField } from '../../core/schema.ts';
-import { typeName } from '../../core/types.ts';
+import { summarize } from '../../core/schema.ts';
 import { type Command, UsageError } from '../command.ts';
 import { STDIN } from '../concatenate.ts';
 import { inputFiles, localInput } from '../input.ts';
@@ -19,9 +18,11 @@ export const command: Command = {
     const files = inputFiles(operands);
     await withEngine(values, async (engine) => {
       const progress = new Progress();
-      const columns = flatten(
-        await engine.schema(localInput(files, progress)).finally(() => progress.stop()),
-      );
+      const fields = await engine.schema(localInput(files, progress)).finally(() => progress.stop());
+      const columns = summarize(fields).map(({ name, type, readable }) => ({
+        name,
+        type: readable ? type : `${type} (not readable)`,
+      }));
       const rows = [['column', 'type'], ...columns.map(({ name, type }) => [name, type])];
       process.stdout.write(
         format === 'json' ? `${JSON.stringify(columns)}\n` : new TableLayout(rows).table(rows),
@@ -31,14 +32,3 @@ export const command: Command = {
     if (files[0] === STDIN) process.stdin.destroy();
   },
 };
-
-/** A struct's fields are columns too, under dotted names. */
-function flatten(fields: readonly InputField[], prefix = ''): { name: string; type: string }[] {
-  return fields.flatMap(({ name, type }) => {
-    if (type.kind === 'struct') return flatten(type.fields, `${prefix}${name}.`);
-    return {
-      name: prefix + name,
-      type: type.kind === 'unsupported' ? `${type.name} (not readable)` : typeName(type),
-    };
-  });
-}

@@ -1,8 +1,18 @@
 import type { Part } from '../service.ts';
 import { aggregate } from './aggregate.ts';
+import { webConsole } from './console.ts';
 import { explain } from './explain.ts';
 import { metrics } from './metrics.ts';
 import { openapi } from './openapi.ts';
 import { probes } from './probes.ts';
+import { inputSchema } from './schema.ts';
 
-export const ROUTES: readonly Part[] = [aggregate, explain, probes, metrics, openapi];
+export const ROUTES: readonly Part[] = [
+  aggregate,
+  explain,
+  inputSchema,
+  probes,
+  metrics,
+  openapi,
+  webConsole,
+];
