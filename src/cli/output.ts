@@ -51,7 +51,10 @@ export async function openOutput(
   inputs: readonly string[],
   progress: Progress,
 ): Promise<Output> {
-  const path = values.output === '-' ? undefined : (values.output as string | undefined);
+  const path =
+    values.output === '-' || values.output === '/dev/stdout'
+      ? undefined
+      : (values.output as string | undefined);
   const isTerminal = path === undefined && process.stdout.isTTY;
   const given: Omit<OutputOptions, 'format'> & { format?: Format | 'table' } = readParameters(
     PARAMETERS,
