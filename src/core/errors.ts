@@ -10,6 +10,7 @@ export const ERRORS = {
 
   invalid_arrow: { status: 400, title: 'The input is not valid Arrow' },
   unsupported_arrow: { status: 400, title: 'The input uses a part of Arrow that is not supported' },
+  invalid_state: { status: 400, title: 'The input is not a whole, unaltered state of this query' },
   not_arrow: { status: 415, title: 'The input is in another format' },
 
   invalid_request: { status: 400, title: 'The request is not valid HTTP' },

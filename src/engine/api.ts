@@ -36,10 +36,28 @@ export interface Engine {
   aggregateToStream(input: Input, query: Query, options?: QueryOptions): AsyncIterable<Uint8Array>;
   /** The result in place, with its statistics. */
   run(input: Input, query: Query, options?: QueryOptions): Promise<Result>;
+  /** A state: what the input has come to, for `merge` to finish here or anywhere else. */
+  partial(input: Input, query: Query, options?: PartialOptions): Promise<Uint8Array>;
+  runPartial(input: Input, query: Query, options?: PartialOptions): Promise<Result>;
+  /** Merges states that come back to back, in that order, into an Arrow IPC stream of rows or into a state. */
+  merge(states: Input, options?: MergeOptions): Promise<Uint8Array>;
+  runMerge(states: Input, options?: MergeOptions): Promise<Result>;
   /** The input's columns, as queries see them. */
   schema(input: Input): Promise<readonly InputField[]>;
   usage(): Usage;
   close(): Promise<void>;
+}
+
+export interface PartialOptions extends QueryOptions {
+  /** Cuts the state into states of bounded size, each with keys of one bucket out of this many. */
+  readonly buckets?: number;
+}
+
+/** Final rows, a state, or the rows of one bucket with DISTINCT, ORDER BY, LIMIT and OFFSET left to do. */
+export type Emit = 'rows' | 'state' | 'bucket';
+
+export interface MergeOptions extends PartialOptions {
+  readonly emit?: Emit;
 }
 
 /** What the engine holds now, and what it has done since it started. */
@@ -78,8 +96,16 @@ export interface Result {
   /** The typed plan that was run, as plain data. */
   readonly plan: Plan;
   readonly statistics: Statistics;
-  /** Can be read once. A batch's buffers are valid until the next is asked for, or `release` is called. */
+  /** A batch's buffers are valid until the next is asked for, or `release` is called. */
   batches(): Iterable<ResultBatch>;
+  /** The same as Arrow IPC with its metadata: one stream, or for a state in buckets several. */
+  streams(): readonly Stream[];
   /** Returns the memory. It must be called, and may be called twice. */
   release(): void;
+}
+
+export interface Stream {
+  readonly bucket?: number;
+  /** A piece is valid until the next is asked for. */
+  pieces(): Iterable<Uint8Array>;
 }

@@ -1,41 +1,39 @@
 import type { Table } from 'apache-arrow';
-import { toChunks, writeIpc } from '../arrow/write/index.ts';
+import { toChunks } from '../arrow/write/index.ts';
 import { SwissaggError } from '../core/errors.ts';
-import { parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
+import { parseChoice, parseCount, parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
-import { Arena } from '../memory/arena.ts';
-import type { Engine, EngineOptions, Input, Result, Usage } from './api.ts';
-import { execute } from './execute.ts';
+import type { Engine, EngineOptions, Input, MergeOptions, PartialOptions, Result, Usage } from './api.ts';
+import { Execution, type Target } from './execution.ts';
 import { openSource } from './input/index.ts';
 import type { Source } from './input/source.ts';
-import { Pool } from './pool.ts';
-import { QueryCache } from './prepared.ts';
+import { Pools } from './pools.ts';
+import { QueryCache } from './query-cache.ts';
+import { toBytes } from './result.ts';
 import { Session } from './session.ts';
-import { settingsOf } from './settings.ts';
+import { type Settings, settingsOf } from './settings.ts';
+
+const MOST_BUCKETS = 65_536;
 
 /** Threads start with the first input that is large enough to need them, and never keep the process alive. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
-  return new LocalEngine(options);
+  return new LocalEngine(settingsOf(options));
 }
 
 class LocalEngine implements Engine {
-  private readonly pool: Pool;
+  private readonly settings: Settings;
+  private readonly pools: Pools;
   private readonly queries: QueryCache;
   private closed = false;
 
-  constructor(options: EngineOptions) {
-    const settings = settingsOf(options);
-    this.pool = new Pool(Arena.create(settings.floor), settings);
+  constructor(settings: Settings) {
+    this.settings = settings;
+    this.pools = new Pools(settings);
     this.queries = new QueryCache(settings.checked);
   }
 
   async aggregate(input: Input, query: Query, options?: QueryOptions): Promise<Uint8Array> {
-    const result = await this.run(input, query, options);
-    try {
-      return concatenate([...writeIpc(result.fields, result.batches())]);
-    } finally {
-      result.release();
-    }
+    return bytesOf(await this.run(input, query, options));
   }
 
   async aggregateToTable(input: Input, query: Query, options?: QueryOptions): Promise<Table> {
@@ -46,23 +44,31 @@ class LocalEngine implements Engine {
   async *aggregateToStream(input: Input, query: Query, options?: QueryOptions): AsyncIterable<Uint8Array> {
     const result = await this.run(input, query, options);
     try {
-      yield* toChunks(writeIpc(result.fields, result.batches()));
+      yield* toChunks(result.streams()[0]!.pieces());
     } finally {
       result.release();
     }
   }
 
-  async run(input: Input, query: Query, options?: QueryOptions): Promise<Result> {
-    const parsed = parseQueryOptions(options);
-    const session = this.openSession(parsed.signal);
-    try {
-      return await reading(session, input, (source) =>
-        execute(session, source, this.queries.prepare(query, source), parsed),
-      );
-    } catch (error) {
-      session.close();
-      throw error;
-    }
+  run(input: Input, query: Query, options?: QueryOptions): Promise<Result> {
+    return this.execute(input, options, { emit: 'rows' }, (execution, source) => execution.aggregate(source, query));
+  }
+
+  async partial(input: Input, query: Query, options?: PartialOptions): Promise<Uint8Array> {
+    return bytesOf(await this.runPartial(input, query, options));
+  }
+
+  async runPartial(input: Input, query: Query, { buckets, ...options }: PartialOptions = {}): Promise<Result> {
+    const target = targetOf('state', buckets);
+    return this.execute(input, options, target, (execution, source) => execution.aggregate(source, query));
+  }
+
+  async merge(states: Input, options?: MergeOptions): Promise<Uint8Array> {
+    return bytesOf(await this.runMerge(states, options));
+  }
+
+  async runMerge(states: Input, { emit = 'rows', buckets, ...options }: MergeOptions = {}): Promise<Result> {
+    return this.execute(states, options, targetOf(emit, buckets), (execution, source) => execution.merge(source));
   }
 
   async schema(input: Input): Promise<readonly InputField[]> {
@@ -75,28 +81,52 @@ class LocalEngine implements Engine {
   }
 
   usage(): Usage {
-    const { arena, settings, openSessions, queuedTasks } = this.pool;
+    const { pools, settings, queries } = this;
     return {
       threads: settings.threads,
-      openQueries: openSessions,
-      queuedTasks,
-      heldBytes: arena.heldBytes(),
+      openQueries: pools.total((pool) => pool.openSessions),
+      queuedTasks: pools.total((pool) => pool.queuedTasks),
+      heldBytes: pools.total((pool) => pool.arena.heldBytes()),
       budgetBytes: settings.memory,
-      spilledBytes: 0,
-      kernelHits: this.queries.hits,
-      kernelMisses: this.queries.misses,
+      spilledBytes: pools.total((pool) => pool.spilledBytes),
+      kernelHits: queries.requests - queries.misses,
+      kernelMisses: queries.misses,
     };
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.pool.close();
+    await this.pools.close();
+  }
+
+  private async execute(
+    input: Input,
+    options: QueryOptions | undefined,
+    target: Target,
+    run: (execution: Execution, source: Source) => Promise<Result>,
+  ): Promise<Result> {
+    const parsed = parseQueryOptions(options);
+    const session = this.openSession(parsed.signal);
+    try {
+      const execution = new Execution(session, this.queries, parsed, target);
+      return await reading(session, input, (source) => run(execution, source));
+    } catch (error) {
+      session.close();
+      throw error;
+    }
   }
 
   private openSession(signal?: AbortSignal): Session {
     if (this.closed) throw new SwissaggError('unavailable', 'The engine has been closed.');
-    return new Session(this.pool, signal);
+    return new Session(this.pools.choose(), signal);
   }
+}
+
+function targetOf(emit: unknown, buckets: unknown): Target {
+  const target = { emit: parseChoice('emit', emit, ['rows', 'state', 'bucket']) };
+  if (buckets === undefined) return target;
+  if (emit !== 'state') throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');
+  return { ...target, buckets: parseCount('buckets', buckets, 1, MOST_BUCKETS) };
 }
 
 async function reading<T>(session: Session, input: Input, read: (source: Source) => Promise<T>): Promise<T> {
@@ -108,13 +138,10 @@ async function reading<T>(session: Session, input: Input, read: (source: Source)
   }
 }
 
-/** Into memory of its own. Out of shared memory, only `fill` copies at full speed. */
-function concatenate(pieces: readonly Uint8Array[]): Uint8Array {
-  const whole = Buffer.allocUnsafeSlow(pieces.reduce((bytes, { length }) => bytes + length, 0));
-  let end = 0;
-  for (const piece of pieces) {
-    if (piece.length > 0) whole.fill(piece, end, end + piece.length);
-    end += piece.length;
+function bytesOf(result: Result): Uint8Array {
+  try {
+    return toBytes(result.streams());
+  } finally {
+    result.release();
   }
-  return new Uint8Array(whole.buffer, 0, end);
 }

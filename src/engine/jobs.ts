@@ -30,6 +30,7 @@ export interface Task {
 export type Outcome =
   | { readonly kind: 'done'; readonly result: unknown }
   | { readonly kind: 'failed'; readonly code: ErrorCode; readonly detail: string }
+  | { readonly kind: 'trapped'; readonly cause: string | undefined }
   | { readonly kind: 'needsSpecs' };
 
 const jobs = new Map<string, Job<never, unknown>>();
@@ -77,6 +78,7 @@ export class Executor {
     } catch (error) {
       // Cloning an error keeps its message and drops its class and code.
       if (error instanceof SwissaggError) return { kind: 'failed', code: error.code, detail: error.message };
+      if (error instanceof WebAssembly.RuntimeError) return { kind: 'trapped', cause: error.stack };
       throw error;
     }
   }

@@ -10,13 +10,20 @@ const require = createRequire(import.meta.url);
 /** An arena and the threads that work in it. */
 export class Pool {
   readonly arena: Arena;
+  /** The arena's share of the engine's memory. */
+  readonly budget: number;
   readonly settings: Settings;
+  /** A kernel has trapped here, so nothing in the arena can be trusted. */
+  isRetired = false;
+  /** By the sessions that have ended. */
+  spilledBytes = 0;
   /** For tasks too small to repay a trip to another thread. */
   readonly inline: Executor;
   private readonly idleOwners = Array.from({ length: MAX_OWNERS - 1 }, (_, i) => MAX_OWNERS - 1 - i);
   private workers: Piscina<Task, Outcome> | undefined;
 
-  constructor(arena: Arena, settings: Settings) {
+  constructor(arena: Arena, budget: number, settings: Settings) {
+    this.budget = budget;
     this.arena = arena;
     this.settings = settings;
     this.inline = new Executor(arena);
@@ -51,6 +58,7 @@ export class Pool {
   returnOwner(owner: number): void {
     this.arena.freeAll(owner);
     this.idleOwners.push(owner);
+    if (this.isRetired && this.openSessions === 0) void this.close();
   }
 
   async close(): Promise<void> {

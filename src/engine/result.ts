@@ -1,11 +1,17 @@
+import { writeIpc } from '../arrow/write/index.ts';
 import type { Field } from '../core/schema.ts';
-import type { DataType } from '../core/types.ts';
-import type { ResultBatch, ResultColumn } from '../core/vectors.ts';
-import type { Arena } from '../memory/arena.ts';
+import type { ResultBatch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
-import type { Result, Statistics } from './api.ts';
-import { valueBytes, type WrittenBatch, type WrittenVector } from './lane/output.ts';
+import type { Result, Statistics, Stream } from './api.ts';
 import type { Session } from './session.ts';
+import { freeBatch, loadBatch, viewColumn, type WrittenBatch } from './written.ts';
+
+/** Batches that go out as one Arrow stream. */
+export interface Part {
+  readonly batches: readonly WrittenBatch[];
+  readonly metadata?: ReadonlyMap<string, string>;
+  readonly bucket?: number;
+}
 
 /** Written batches, which keep their session open until they are released. */
 export class ArenaResult implements Result {
@@ -14,44 +20,65 @@ export class ArenaResult implements Result {
   readonly rows: number;
   readonly statistics: Statistics;
   private readonly session: Session;
-  private readonly written: WrittenBatch[];
+  private readonly parts: readonly Part[];
 
-  constructor(
-    session: Session,
-    { fields, plan }: Pick<Result, 'fields' | 'plan'>,
-    written: WrittenBatch[],
-    statistics: Statistics,
-  ) {
+  constructor(session: Session, about: Pick<Result, 'fields' | 'plan' | 'statistics'>, parts: readonly Part[]) {
     this.session = session;
-    this.fields = fields;
-    this.plan = plan;
-    this.written = written;
-    this.statistics = statistics;
-    this.rows = written.reduce((sum, { rows }) => sum + rows, 0);
+    this.fields = about.fields;
+    this.plan = about.plan;
+    this.statistics = about.statistics;
+    this.parts = parts;
+    this.rows = rowsIn(parts.flatMap(({ batches }) => batches));
   }
 
   *batches(): Iterable<ResultBatch> {
-    const { lease } = this.session;
-    for (const batch of this.written) {
-      this.session.throwIfStopped();
-      const columns = batch.vectors.map((vector, i) => columnOf(lease.arena, this.fields[i]!.type, vector));
-      yield { rows: batch.rows, columns };
-    }
+    for (const { batches } of this.parts) yield* this.read(batches);
+  }
+
+  streams(): Stream[] {
+    return this.parts.map(({ batches, metadata, bucket }) => ({
+      bucket,
+      pieces: () => writeIpc(this.fields, this.read(batches), { metadata }),
+    }));
   }
 
   release(): void {
     this.session.close();
   }
+
+  private *read(batches: readonly WrittenBatch[]): Iterable<ResultBatch> {
+    const { session } = this;
+    const { lease } = session;
+    const types = this.fields.map(({ type }) => type);
+    for (const stored of batches) {
+      session.throwIfStopped();
+      const batch = stored.extents ? loadBatch(lease, session.spillFile(), types, stored) : stored;
+      yield { rows: batch.rows, columns: batch.vectors.map((vector, i) => viewColumn(lease.arena, types[i]!, vector)) };
+      if (batch !== stored && !session.isStopped) freeBatch(lease, types, batch);
+    }
+  }
 }
 
-function columnOf(arena: Arena, type: DataType, vector: WrittenVector): ResultColumn {
-  const { length, nullCount, data, items } = vector;
-  return {
-    length,
-    nullCount,
-    validity: arena.slice(vector.validity, nullCount === 0 ? 0 : Math.ceil(length / 8)),
-    values: arena.slice(vector.values, valueBytes(type, length)),
-    data: data && arena.slice(data.address, data.length),
-    items: items && type.kind === 'list' ? columnOf(arena, type.item, items) : undefined,
-  };
+export function rowsIn(batches: readonly WrittenBatch[]): number {
+  return batches.reduce((sum, { rows }) => sum + rows, 0);
+}
+
+/** The size of these streams together, which is known before any is sent. */
+export function byteLengthOf(streams: readonly Stream[]): number {
+  let bytes = 0;
+  for (const stream of streams) for (const piece of stream.pieces()) bytes += piece.length;
+  return bytes;
+}
+
+/** The streams back to back, in memory of their own. Out of shared memory, only `fill` copies at full speed. */
+export function toBytes(streams: readonly Stream[]): Uint8Array {
+  const whole = Buffer.allocUnsafeSlow(byteLengthOf(streams));
+  let end = 0;
+  for (const stream of streams) {
+    for (const piece of stream.pieces()) {
+      if (piece.length > 0) whole.fill(piece, end, end + piece.length);
+      end += piece.length;
+    }
+  }
+  return new Uint8Array(whole.buffer, 0, end);
 }

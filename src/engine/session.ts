@@ -1,3 +1,5 @@
+import { SPILL_QUOTA, type SpillFile, spilledBytes } from '../memory/spill.ts';
+import { TemporaryFile } from '../memory/temporary-file.ts';
 import { SwissaggError } from '../core/errors.ts';
 import type { KernelSpec } from '../kernel/blueprint.ts';
 import { Lease } from '../memory/lease.ts';
@@ -16,12 +18,13 @@ export interface RunOptions {
 export class Session {
   readonly lease: Lease;
   readonly threads: number;
-  /** Bytes that all queries together may hold. */
+  /** Bytes that all queries in its arena may hold together. */
   readonly budget: number;
   readonly spillDirectory: string;
   readonly limits: Limits;
   private readonly pool: Pool;
   private readonly signal: AbortSignal | undefined;
+  private spill: { readonly temporary: TemporaryFile; readonly file: SpillFile } | undefined;
   private running = 0;
   private closed = false;
 
@@ -33,18 +36,45 @@ export class Session {
     this.pool = pool;
     this.signal = signal;
     this.threads = pool.settings.threads;
-    this.budget = pool.settings.memory;
+    this.budget = pool.budget;
     this.spillDirectory = pool.settings.spillDirectory;
     this.limits = pool.settings.limits;
     this.lease = new Lease(pool.arena, owner);
   }
 
   get isStopped(): boolean {
-    return this.closed || this.signal?.aborted === true;
+    return this.closed || this.pool.isRetired || this.signal?.aborted === true;
+  }
+
+  /** Memory is short enough that finished rows should wait on disk. */
+  get isTight(): boolean {
+    return this.holdsShareOf(0.5);
+  }
+
+  /** Memory is so short that records must go to disk. */
+  get mustSpill(): boolean {
+    return this.holdsShareOf(0.75);
+  }
+
+  get spilledBytes(): number {
+    return this.spill ? spilledBytes(this.lease.arena, this.spill.file) : 0;
+  }
+
+  /** It is opened on first use, and lasts as long as the session's pages. */
+  spillFile(): SpillFile {
+    this.throwIfStopped();
+    if (this.spill === undefined) {
+      const directory = this.spillDirectory;
+      const counter = this.lease.allocateZeroed(4);
+      const temporary = new TemporaryFile(directory, SPILL_QUOTA);
+      this.spill = { temporary, file: { descriptor: temporary.descriptor, directory, counter } };
+    }
+    return this.spill.file;
   }
 
   /** Call it after any wait and before touching the arena: the pages may have gone to another request. */
   throwIfStopped(): void {
+    if (this.pool.isRetired) throw fault();
     if (this.isStopped) {
       throw new SwissaggError('cancelled', 'The query was cancelled.', { cause: this.signal?.reason });
     }
@@ -53,7 +83,16 @@ export class Session {
   async run<Args, Result>(job: Job<Args, Result>, args: Args, options: RunOptions = {}): Promise<Result> {
     this.throwIfStopped();
     const task = { job: job.name, args, owner: this.lease.owner, specs: options.specs ?? [] };
-    const outcome = await (options.inline ? this.pool.inline.execute(task) : this.dispatch(task));
+    let outcome: Outcome;
+    try {
+      outcome = await (options.inline ? this.pool.inline.execute(task) : this.dispatch(task));
+    } catch (cause) {
+      throw fault(cause);
+    }
+    if (outcome.kind === 'trapped') {
+      this.pool.isRetired = true;
+      throw fault(outcome.cause);
+    }
     if (outcome.kind === 'failed') throw new SwissaggError(outcome.code, outcome.detail);
     this.throwIfStopped();
     return (outcome as { result: Result }).result;
@@ -78,7 +117,19 @@ export class Session {
     }
   }
 
-  private releaseIfDone(): void {
-    if (this.closed && this.running === 0) this.pool.returnOwner(this.lease.owner);
+  /** All queries together are past this share of the budget, and this one has a part in that worth moving. */
+  private holdsShareOf(share: number): boolean {
+    return this.lease.arena.heldBytes() > share * this.budget && this.lease.heldBytes > this.budget / 32;
   }
+
+  private releaseIfDone(): void {
+    if (!this.closed || this.running > 0) return;
+    this.pool.spilledBytes += this.spilledBytes;
+    this.spill?.temporary.close();
+    this.pool.returnOwner(this.lease.owner);
+  }
+}
+
+function fault(cause?: unknown): SwissaggError {
+  return new SwissaggError('unavailable', 'A worker failed. Nothing was changed, so try again.', { cause });
 }

@@ -1,3 +1,4 @@
+import { StateColumns } from './states/columns.ts';
 import type { Tuning } from '../core/query.ts';
 import { byteWidth, type DataType, INT32, INT64, NULL } from '../core/types.ts';
 import type { ColumnLayout } from '../core/vectors.ts';
@@ -21,6 +22,11 @@ export interface KernelSpec {
   readonly id: number;
   readonly plan: Plan;
   readonly layouts: readonly ColumnLayout[];
+  /** For states, the plan's columns are those of a state, and its keys are the first of them. */
+  readonly reads: 'rows' | 'states';
+  readonly writes: 'rows' | 'state' | 'buckets';
+  /** Of the columns that are written. */
+  readonly outputTypes: readonly DataType[];
   readonly shape: Shape;
   readonly keyMode: Tuning['key_mode'];
   readonly probe: keyof typeof PROBERS;
@@ -41,6 +47,9 @@ export class Blueprint {
   /** Absent if some key is not a small number or a dictionary's entry. */
   readonly direct: DirectLayout | undefined;
   readonly records: Readonly<Record<Payload['kind'], RecordLayout>>;
+  /** The values of rows that wait to be sorted. */
+  readonly outputRecords: RecordLayout;
+  readonly stateColumns: StateColumns;
 
   constructor(spec: KernelSpec) {
     const { plan } = spec;
@@ -56,7 +65,7 @@ export class Blueprint {
     ];
     const inputs = this.accumulators.inputs.map((input, i) => ({
       type: this.inputType(i),
-      nullable: this.isNullable(input),
+      nullable: spec.reads === 'states' || this.isNullable(input),
     }));
     this.keys = new KeyLayout(this.keyColumns, spec.seed);
     this.state = new StateLayout(
@@ -66,11 +75,14 @@ export class Blueprint {
     );
     this.table = new TableLayout(this.keys, this.state, PROBERS[spec.probe]);
     const small = plan.keys.every((key, i) => canBeDirect(key.type) || this.dictionaryOf(i) !== undefined);
-    this.direct = small && spec.keyMode === 'auto' ? new DirectLayout(this.state) : undefined;
+    this.direct = small && spec.keyMode === 'auto' && spec.reads === 'rows' ? new DirectLayout(this.state) : undefined;
     this.records = {
       row: new RecordLayout(this.keys, [...inputs, ...(this.accumulators.ordered ? [{ type: INT64 }] : [])]),
       group: new RecordLayout(this.keys, this.state.slots),
     };
+    const outputs = spec.outputTypes.map((type) => ({ type, nullable: true }));
+    this.outputRecords = new RecordLayout(new KeyLayout([], spec.seed), outputs);
+    this.stateColumns = new StateColumns(this.accumulators);
   }
 
   /** Of an input that is only counted, the null flag is all that is kept. */

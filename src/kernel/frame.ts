@@ -13,6 +13,10 @@ export const Frame = struct(
   'cells',
   'rowRecords',
   'groupRecords',
+  'rankedRecords',
+  'sortedRecords',
+  'ranking',
+  'admission',
   'output',
   /** Room to spell out packed strings in. */
   'keyBytes',

@@ -4,9 +4,10 @@ import { frameCells } from './frame.ts';
 import type { Payload, StateCells } from './groups/state.ts';
 import type { Key } from './keys/layout.ts';
 import { exportLoop, type Feed, fuse, mapFeed, type Sink } from './loop.ts';
-import { exportOutput, finalRows } from './output/rows.ts';
+import { exportOutput, finishedGroups } from './output/rows.ts';
 import { type Entry, records, scatter } from './partitions/scatter.ts';
-import { emptyKeys, inputRows, keyOfCode } from './scan/rows.ts';
+import { emptyKeys, inputRows, keyOfCode, type Row } from './scan/rows.ts';
+import { stateRows } from './states/rows.ts';
 
 /** Writes a module with one loop: a feed fused with a sink. Each is generated when it is first needed. */
 export type Kernel = (blueprint: Blueprint) => void;
@@ -15,7 +16,7 @@ export type Kernel = (blueprint: Blueprint) => void;
 
 /** Without keys there is one state, and it stays in registers. */
 export const cascade: Kernel = (blueprint) =>
-  exportLoop('cascade', inputRows(blueprint), (loop) => {
+  exportLoop('cascade', rowsOf(blueprint), (loop) => {
     const stored = blueprint.table.stateOf(insertEmptyGroup(blueprint));
     const state = stored.map((cells) => cells.map((cell) => variable(cell.get())));
     loop((row) => blueprint.state.apply(state, row.payload()));
@@ -25,15 +26,15 @@ export const cascade: Kernel = (blueprint) =>
   });
 
 export const measureKeys: Kernel = (blueprint) =>
-  fuse('measureKeys', inputRows(blueprint), (row) => blueprint.direct!.measure(row.codes()));
+  fuse('measureKeys', rowsOf(blueprint), (row) => blueprint.direct!.measure(row.codes()));
 
 export const aggregateDirect: Kernel = (blueprint) =>
-  fuse('aggregateDirect', inputRows(blueprint), (row, pause) =>
+  fuse('aggregateDirect', rowsOf(blueprint), (row, pause) =>
     blueprint.state.apply(blueprint.direct!.find(row.codes(), pause), row.payload()),
   );
 
 export const aggregateRows: Kernel = (blueprint) =>
-  fuse('aggregateRows', inputRows(blueprint), (row, pause) => {
+  fuse('aggregateRows', rowsOf(blueprint), (row, pause) => {
     const state = stateOf(blueprint, blueprint.keys.pack(row.keys()), true, pause);
     blueprint.state.apply(state, row.payload());
   });
@@ -63,7 +64,7 @@ export const scatterRows: Kernel = (blueprint) =>
 export const touchRows: Kernel = (blueprint) =>
   touch(
     blueprint,
-    mapFeed(inputRows(blueprint), (row) => ({ key: blueprint.keys.pack(row.keys()) })),
+    mapFeed(rowsOf(blueprint), (row) => ({ key: blueprint.keys.pack(row.keys()) })),
   );
 
 // Direct tables
@@ -76,7 +77,7 @@ export const flushDirect: Kernel = (blueprint) =>
     when(blueprint.state.rows(state).ne(0), () => {
       const codes = blueprint.direct!.codesOf(address, blueprint.keyColumns.length);
       const key = blueprint.keys.pack(codes.map((code, i) => keyOfCode(blueprint, i, code)));
-      toPartitions(blueprint)({ key, payload: payloadOf(blueprint, state) }, pause);
+      toPartitions(blueprint)({ key, payload: blueprint.state.payloadAt(state) }, pause);
     }),
   );
 
@@ -88,7 +89,7 @@ export const indexTable: Kernel = ({ table }) =>
 export const flushTable: Kernel = (blueprint) =>
   fuse(
     'flushTable',
-    mapFeed(blueprint.table.groups, ({ key, state }) => ({ key, payload: payloadOf(blueprint, state) })),
+    mapFeed(blueprint.table.groups, ({ key, state }) => ({ key, payload: blueprint.state.payloadAt(state) })),
     toPartitions(blueprint),
   );
 
@@ -103,16 +104,17 @@ export const addEmptyGroup: Kernel = (blueprint) =>
     },
   );
 
-export const emitRows: Kernel = (blueprint) => exportOutput('emitRows', finalRows(blueprint));
+export const emitRows: Kernel = (blueprint) => exportOutput(blueprint, 'emitRows', mapFeed(finishedGroups(blueprint), (group) => group.values()));
 
 // Records
 
 function forEachKind(
   kernel: (blueprint: Blueprint, feed: Feed<Entry>) => void,
+  writer?: Blueprint,
 ): Record<Payload['kind'], Kernel> {
   return {
-    row: (blueprint) => kernel(blueprint, records(blueprint, 'row')),
-    group: (blueprint) => kernel(blueprint, records(blueprint, 'group')),
+    row: (blueprint) => kernel(blueprint, records(writer ?? blueprint, 'row')),
+    group: (blueprint) => kernel(blueprint, records(writer ?? blueprint, 'group')),
   };
 }
 
@@ -124,19 +126,27 @@ export const foldRecords: Record<Payload['kind'], Kernel> = forEachKind((bluepri
 
 export const touchRecords: Record<Payload['kind'], Kernel> = forEachKind(touch);
 
+const reshapers = new WeakMap<Blueprint, Record<Payload['kind'], Kernel>>();
+
 /** Rewrites records that were written under a narrower shape. Their hashes change, and so their partitions. */
-export function reshapeRecords(old: Blueprint, kind: Payload['kind']): Kernel {
-  return (blueprint) => {
-    const reshaped = mapFeed(records(old, kind), ({ key, payload }) => {
+export function reshapeRecords(old: Blueprint): Record<Payload['kind'], Kernel> {
+  const reshape = (blueprint: Blueprint, feed: Feed<Entry>): void => {
+    const reshaped = mapFeed(feed, ({ key, payload }) => {
       const column = old.keys.unpack(key);
       return { key: blueprint.keys.pack(old.keyColumns.map((_, i) => column(i))), payload };
     });
     fuse('reshapeRecords', reshaped, toPartitions(blueprint));
   };
+  if (!reshapers.has(old)) reshapers.set(old, forEachKind(reshape, old));
+  return reshapers.get(old)!;
+}
+
+function rowsOf(blueprint: Blueprint): Feed<Row> {
+  return blueprint.spec.reads === 'rows' ? inputRows(blueprint) : stateRows(blueprint);
 }
 
 function inputEntries(blueprint: Blueprint): Feed<Entry> {
-  return mapFeed(inputRows(blueprint), (row) => ({
+  return mapFeed(rowsOf(blueprint), (row) => ({
     key: blueprint.keys.pack(row.keys()),
     payload: row.payload(),
   }));
@@ -148,10 +158,6 @@ function toPartitions(blueprint: Blueprint): Sink<Entry> {
 
 function stateOf({ table, keys }: Blueprint, key: Key, sparse: boolean, pause: Jump): StateCells {
   return table.stateOf(table.findOrInsert(key, keys.hash(key), sparse, pause));
-}
-
-function payloadOf({ state }: Blueprint, cells: StateCells): Payload {
-  return state.toPayload(state.read(cells));
 }
 
 /** The driver has made room for it. */

@@ -63,10 +63,12 @@ export class Arena {
     const first = this.claim(owner, pages, hint) ?? this.claim(owner, pages, 0);
     if (first === undefined) {
       this.count(owner, -pages);
-      throw new SwissaggError(
-        'out_of_memory',
-        'The query ran out of memory. Group by fewer keys, or aggregate the input in parts.',
-      );
+      throw this.heldBytes(owner) + bytes < this.heldBytes() / 2
+        ? new SwissaggError('unavailable', 'Other queries hold the memory that this one needs. Try again shortly.')
+        : new SwissaggError(
+            'out_of_memory',
+            'The query ran out of memory. Give the engine more, or aggregate the input in parts.',
+          );
     }
     this.words[LENGTHS + first] = pages;
     this.raise(HIGH_WATER, first + pages);

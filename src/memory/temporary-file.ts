@@ -47,11 +47,15 @@ export class TemporaryFile {
     try {
       action();
     } catch (cause) {
-      throw new SwissaggError(
-        'unavailable',
-        `A temporary file in ${this.directory} cannot be written (${(cause as NodeJS.ErrnoException).code}). Make room there, or choose another spill directory.`,
-        { cause },
-      );
+      throw diskFailure(this.directory, cause);
     }
   }
+}
+
+export function diskFailure(directory: string, cause: unknown): SwissaggError {
+  return new SwissaggError(
+    'unavailable',
+    `A temporary file in ${directory} cannot be written (${(cause as NodeJS.ErrnoException).code}). Make room there, or choose another spill directory.`,
+    { cause },
+  );
 }

@@ -2,14 +2,20 @@ import type { Tuning } from '../../core/query.ts';
 import type { Batch } from '../../core/vectors.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { covers, roomyLength, type Shape, widen } from '../../kernel/shape.ts';
+import { ADMISSION } from '../../kernel/states/rows.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import type { Emitted } from '../lane/emitter.ts';
-import { compact, type FoldWork, finish, finishTable, flush, scan } from '../lane/jobs.ts';
-import { inspectRows } from '../lane/morsel.ts';
+import { frameOf, PAYLOAD_KINDS } from '../lane/lane.ts';
+import { inspectRows, type StatePlace } from '../lane/morsel.ts';
+import { compact, scan } from '../lane/scan-jobs.ts';
 import type { PreparedQuery } from '../prepared.ts';
+import type { QueryCache } from '../query-cache.ts';
 import type { Session } from '../session.ts';
+import type { WrittenBatch } from '../written.ts';
 import { Backlog, rowsOf } from './backlog.ts';
 import { Crew } from './crew.ts';
+import { Finisher } from './finish.ts';
+import { ALL_PARTITIONS, Stock } from './stock.ts';
 
 /** After this many changes of shape, the next leaves room for anything. */
 const CAREFUL_WIDENINGS = 4;
@@ -21,20 +27,21 @@ const PENDING_FACTOR = 3;
 /** What a lane may count on when the input has not ended yet. */
 const LONG_INPUT_ROWS = 2 ** 19;
 
-const ALL_PARTITIONS: readonly number[] = Array.from({ length: PARTITIONS }, (_, i) => i);
-
 /** One GROUP BY from start to finish: batches go in, and lanes take them to groups and the groups to rows. */
 export class Aggregation {
+  readonly query: PreparedQuery;
   private readonly session: Session;
-  private readonly query: PreparedQuery;
+  private readonly queries: QueryCache;
   private readonly tuning: Tuning;
   private readonly backlog = new Backlog();
-  private crew: Crew | undefined;
+  /** Set up once there is enough input to tell what it is like. */
+  private team: { readonly crew: Crew; readonly stock: Stock } | undefined;
   private widenings = 0;
   private compactAt: number;
 
-  constructor(session: Session, query: PreparedQuery, tuning: Tuning) {
+  constructor(session: Session, queries: QueryCache, query: PreparedQuery, tuning: Tuning) {
     this.session = session;
+    this.queries = queries;
     this.query = query;
     this.tuning = tuning;
     this.compactAt = session.limits.pendingBytes;
@@ -45,73 +52,105 @@ export class Aggregation {
   }
 
   get keyModes(): KeyMode[] {
-    return [...new Set(this.crew?.lanes.flatMap(({ bet }) => [...bet.keyModes]))];
+    return [...new Set(this.crew.lanes.flatMap(({ bet }) => [...bet.keyModes]))];
   }
 
   get strategies(): Strategy[] {
-    return [...new Set(this.crew?.lanes.flatMap(({ bet }) => [...bet.strategies]))];
+    return [...new Set(this.crew.lanes.flatMap(({ bet }) => [...bet.strategies]))];
+  }
+
+  /** Of the rows of all states that were merged in. */
+  get checksum(): bigint {
+    const { lease } = this.session;
+    return this.crew.lanes.reduce(
+      (sum, { address }) =>
+        sum + lease.arena.view.getBigUint64(frameOf(lease, address).admission + ADMISSION.checksum, true),
+      0n,
+    );
   }
 
   /** Takes the batch over. It returns once the lanes have room for more, which holds the input back. */
-  async push(batch: Batch): Promise<void> {
+  async push(batch: Batch, place?: StatePlace): Promise<void> {
     const { backlog } = this;
     const { taskRows, taskBytes } = this.session.limits;
-    backlog.add(batch);
+    backlog.add(batch, place);
     while (backlog.rows >= taskRows || backlog.bytes >= taskBytes) {
-      this.crew ??= this.assemble(false);
-      await this.dispatch(this.crew, Math.min(taskRows, (backlog.rows * taskBytes) / backlog.bytes));
+      this.assemble(false);
+      await this.dispatch(Math.min(taskRows, (backlog.rows * taskBytes) / backlog.bytes));
     }
   }
 
   /** Aggregates all that was pushed. */
-  async drain(): Promise<Crew> {
-    const { backlog } = this;
+  async drain(): Promise<void> {
+    this.assemble(true);
+    const { backlog, crew } = this;
     const { morselRows, taskRows } = this.session.limits;
-    this.crew ??= this.assemble(true);
-    const { crew } = this;
     while (backlog.rows > 0 || crew.busy > 0) {
-      if (backlog.rows === 0) await crew.until(crew.busy - 1);
-      else {
-        await crew.until(crew.size - 1);
-        const share = Math.max(morselRows, backlog.rows / (crew.size - crew.busy + Math.sign(crew.busy)));
-        await this.dispatch(crew, Math.min(taskRows, share));
-      }
+      await crew.until(backlog.rows === 0 ? crew.busy - 1 : crew.size - 1);
+      // Shares shrink towards the end, so that all lanes finish together.
+      const share = Math.max(morselRows, backlog.rows / (crew.size - crew.busy + Math.sign(crew.busy)));
+      if (backlog.rows > 0) await this.dispatch(Math.min(taskRows, share));
     }
     await crew.until(0);
-    return crew;
   }
 
-  async finish(): Promise<Emitted[]> {
-    const crew = await this.drain();
-    const emitted = this.isInOneTable(crew) ? await crew.share(finishTable, [[]]) : await this.gather(crew);
-    if (emitted.some(({ groups }) => groups > 0)) return emitted;
-    const { keys, groupingSets = [keys] } = this.query.plan;
-    const emptySets = [...groupingSets.keys()].filter((set) => groupingSets[set]!.length === 0);
-    return emptySets.length === 0 ? [] : crew.share(finishTable, [emptySets]);
+  /** Call it after `drain`. `groups` counts them before HAVING and LIMIT. */
+  async finish(
+    buckets: number | undefined,
+    endPhase: (name: string) => void,
+  ): Promise<{ groups: number; batches: WrittenBatch[] }> {
+    const { lanes } = this.crew;
+    const finisher = new Finisher(this.session, this.crew, this.stock, buckets);
+    const isInOneTable = lanes.length === 1 && this.widenings === 0 && lanes[0]!.bet.isInTable;
+    const emitted: Emitted[] = await finisher.finishGroups(isInOneTable);
+    endPhase('final');
+    if (finisher.needsSort) {
+      emitted.push(...(await finisher.sort()));
+      endPhase('order');
+    }
+    return {
+      groups: emitted.reduce((sum, { groups }) => sum + groups, 0),
+      batches: emitted.flatMap(({ batches }) => batches),
+    };
   }
 
-  /** The first morsel says what shape to start with. */
-  private assemble(hasEnded: boolean): Crew {
+  private get crew(): Crew {
+    return this.team!.crew;
+  }
+
+  private get stock(): Stock {
+    return this.team!.stock;
+  }
+
+  private assemble(hasEnded: boolean): void {
+    if (this.team !== undefined) return;
     const { session, query, backlog, tuning } = this;
+    const options = {
+      partial: tuning.partial,
+      prefetch: tuning.prefetch,
+      expectedRows: hasEnded ? backlog.rows : LONG_INPUT_ROWS,
+      heapBytes: session.budget / (8 * session.threads),
+    };
+    const spec = this.queries.specFor(query, this.firstShape(hasEnded), tuning);
     const inline = hasEnded && query.workFor(backlog.rows, backlog.bytes) < session.limits.inlineWork;
-    let shape = query.narrowestShape;
-    if (backlog.first !== undefined) {
-      const first = rowsOf(backlog.first);
-      const to = Math.min(first.to, session.limits.morselRows);
-      shape = inspectRows(session.lease.arena, query, { ...first, to });
-    }
-    // For little input, finding a kernel in the cache matters more than a tight key.
-    if (hasEnded) {
-      shape = { ...shape, columns: shape.columns.map((c) => ({ ...c, longest: roomyLength(c.longest) })) };
-    }
-    const expectedRows = hasEnded ? backlog.rows : LONG_INPUT_ROWS;
-    const options = { partial: tuning.partial, prefetch: tuning.prefetch, expectedRows };
-    return new Crew(session, query.specFor(shape, tuning), options, inline);
+    const crew = new Crew(session, spec, options, inline);
+    this.team = { crew, stock: new Stock(session, crew) };
   }
 
-  private async dispatch(crew: Crew, rows: number): Promise<void> {
-    const { backlog } = this;
-    if (this.heldBytes > this.compactAt) await this.compact(crew);
+  /** What the first morsel needs. For little input, a kernel from the cache is worth more than a tight key. */
+  private firstShape(isLittle: boolean): Shape {
+    const { session, query, backlog } = this;
+    if (backlog.first === undefined) return query.narrowestShape;
+    const first = rowsOf(backlog.first);
+    const to = Math.min(first.to, session.limits.morselRows);
+    const shape = inspectRows(session.lease.arena, query.recipe, { ...first, to });
+    if (!isLittle) return shape;
+    return { ...shape, columns: shape.columns.map((column) => ({ ...column, longest: roomyLength(column.longest) })) };
+  }
+
+  private async dispatch(rows: number): Promise<void> {
+    const { backlog, crew, session } = this;
+    if (this.heldBytes > this.compactAt || session.mustSpill) await this.makeRoom();
     await crew.until(crew.size - 1);
     const pieces = backlog.take(rows);
     crew.start(async (lane) => {
@@ -120,66 +159,42 @@ export class Aggregation {
         lane.pinned?.release();
         lane.pinned = held;
       }
-      if (scanned.shape) this.allowFor(crew, scanned.shape);
+      if (scanned.shape) this.allowFor(scanned.shape);
     });
   }
 
-  private allowFor(crew: Crew, shape: Shape): void {
+  private allowFor(shape: Shape): void {
+    const { crew } = this;
     if (covers(crew.spec.shape, shape)) return;
     const wider = widen(crew.spec.shape, shape, ++this.widenings > CAREFUL_WIDENINGS);
-    crew.spec = this.query.specFor(wider, this.tuning);
+    crew.spec = this.queries.specFor(this.query, wider, this.tuning);
   }
 
   private get heldBytes(): number {
     return this.session.lease.heldBytes - this.backlog.bytes;
   }
 
-  /** Folds the partitions mid-stream if that shrinks them, so that memory follows groups and not rows. */
-  private async compact(crew: Crew): Promise<void> {
-    await this.flushAll(crew);
+  /** Folds the partitions if that shrinks them, so that memory follows groups and not rows. Else they spill. */
+  private async makeRoom(): Promise<void> {
+    const { stock, session } = this;
+    await stock.flush();
     const sample = ALL_PARTITIONS.slice(0, SAMPLE);
-    const sampleBytes = (): number => sample.reduce((bytes, partition) => bytes + crew.bytesIn(partition), 0);
+    const sampleBytes = (): number =>
+      sample.reduce((bytes, partition) => bytes + stock.bytesIn(PAYLOAD_KINDS, partition, false), 0);
     const before = sampleBytes();
-    await crew.share(compact, this.portions(crew, sample));
+    await this.compact(sample);
     const after = sampleBytes();
-    if (after <= before / 2) await crew.share(compact, this.portions(crew, ALL_PARTITIONS.slice(SAMPLE)));
+    if (after <= before / 2) await this.compact(ALL_PARTITIONS.slice(SAMPLE));
+    if (session.isTight) await stock.spill();
     this.compactAt = Math.max(
-      this.session.limits.pendingBytes,
+      session.limits.pendingBytes,
       (PENDING_FACTOR * after * PARTITIONS) / SAMPLE,
       1.5 * this.heldBytes,
     );
   }
 
-  private async gather(crew: Crew): Promise<Emitted[]> {
-    await this.flushAll(crew);
-    return crew.share(finish, this.portions(crew, ALL_PARTITIONS));
-  }
-
-  private async flushAll(crew: Crew): Promise<void> {
-    await crew.until(0);
-    await Promise.all(crew.lanes.map((lane) => crew.run(lane, flush, undefined)));
-  }
-
-  private isInOneTable({ lanes }: Crew): boolean {
-    return lanes.length === 1 && this.widenings === 0 && lanes[0]!.bet.isInTable;
-  }
-
-  /** Cuts the partitions that hold anything into tasks: several for each lane, unless they would be tiny. */
-  private portions(crew: Crew, partitions: readonly number[]): FoldWork[] {
-    const { foldBytes } = this.session.limits;
-    const sources = crew.lanes.map(({ address }) => address);
-    const sizes = partitions.map((partition) => crew.bytesIn(partition));
-    const total = sizes.reduce((a, b) => a + b, 0);
-    const target = Math.min(foldBytes, Math.max(foldBytes / 64, total / (4 * crew.size)));
-    const portions: { bytes: number; partitions: number[] }[] = [];
-    for (const [i, bytes] of sizes.entries()) {
-      if (bytes === 0) continue;
-      if ((portions.at(-1)?.bytes ?? Infinity) + bytes / 2 >= target)
-        portions.push({ bytes: 0, partitions: [] });
-      portions.at(-1)!.bytes += bytes;
-      portions.at(-1)!.partitions.push(partitions[i]!);
-    }
-    // The largest first, so that none is left for one thread to finish alone.
-    return portions.sort((a, b) => b.bytes - a.bytes).map(({ partitions }) => ({ sources, partitions }));
+  private async compact(partitions: readonly number[]): Promise<void> {
+    const { stock, crew } = this;
+    await crew.share(compact, stock.lots(PAYLOAD_KINDS, partitions, false).map((lot) => stock.inMemory(lot)));
   }
 }

@@ -1,15 +1,17 @@
 import type { Batch } from '../../core/vectors.ts';
 import type { Rows } from '../lane/morsel.ts';
 
+type Place = Pick<Rows, 'firstRow' | 'stateRows'>;
+
 /** A batch that goes back to its source when nothing needs it any more. */
 export class HeldBatch {
   readonly batch: Batch;
-  readonly firstRow: number;
+  readonly place: Place;
   private holds = 1;
 
-  constructor(batch: Batch, firstRow: number) {
+  constructor(batch: Batch, place: Place) {
     this.batch = batch;
-    this.firstRow = firstRow;
+    this.place = place;
   }
 
   hold(): this {
@@ -30,7 +32,7 @@ export interface Piece {
 }
 
 export function rowsOf({ held, from, to }: Piece): Rows {
-  return { vectors: held.batch.vectors, firstRow: held.firstRow, from, to };
+  return { vectors: held.batch.vectors, ...held.place, from, to };
 }
 
 /** Input that no lane has taken yet. */
@@ -45,8 +47,8 @@ export class Backlog {
     return this.pieces[0];
   }
 
-  add(batch: Batch): void {
-    const piece = { held: new HeldBatch(batch, this.totalRows), from: 0, to: batch.rows };
+  add(batch: Batch, place: Place = { firstRow: this.totalRows }): void {
+    const piece = { held: new HeldBatch(batch, place), from: 0, to: batch.rows };
     this.totalRows += batch.rows;
     if (batch.rows === 0) piece.held.release();
     else this.pieces.push(this.count(piece, 1));

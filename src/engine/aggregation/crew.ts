@@ -1,10 +1,13 @@
 import type { KernelSpec } from '../../kernel/blueprint.ts';
-import type { LaneJob } from '../lane/jobs.ts';
-import { createLane, partitionsOf, RECORD_KINDS } from '../lane/lane.ts';
+import type { LaneJob } from '../lane/job.ts';
+import { createLane } from '../lane/lane.ts';
 import { type Bet, placeBet, type ScanOptions } from '../lane/scanner.ts';
 import { TINY_LIMITS } from '../limits.ts';
 import type { Session } from '../session.ts';
 import type { HeldBatch } from './backlog.ts';
+
+/** A budget must have this much for each lane: its table and a chunk for each partition, with room to fill. */
+const LANE_BYTES = 32 * 2 ** 20;
 
 /** A lane between its tasks. */
 export interface Member {
@@ -36,7 +39,8 @@ export class Crew {
   }
 
   get size(): number {
-    return this.inline ? 1 : this.session.threads;
+    const { threads, budget } = this.session;
+    return this.inline ? 1 : Math.min(threads, Math.max(2, Math.floor(budget / LANE_BYTES)));
   }
 
   get busy(): number {
@@ -68,10 +72,10 @@ export class Crew {
   }
 
   /** Does each piece of work on whichever lane is free. */
-  async share<Args, Result>(job: LaneJob<Args, Result>, pieces: Iterable<Args>): Promise<Result[]> {
+  async share<Args, Result>(job: LaneJob<Args, Result>, pieces: Iterable<Args> | AsyncIterable<Args>): Promise<Result[]> {
     const results: Result[] = [];
     let started = 0;
-    for (const args of pieces) {
+    for await (const args of pieces) {
       await this.until(this.size - 1);
       const position = started++;
       this.start(async (lane) => {
@@ -82,7 +86,8 @@ export class Crew {
     return results;
   }
 
-  async run<Args, Result>(lane: Member, job: LaneJob<Args, Result>, args: Args): Promise<Result> {
+  /** `older` is a further spec that the job needs. */
+  async run<Args, Result>(lane: Member, job: LaneJob<Args, Result>, args: Args, older?: KernelSpec): Promise<Result> {
     const { spec, session, options, inline } = this;
     const { address, bet, spec: last } = lane;
     const task = {
@@ -93,20 +98,10 @@ export class Crew {
       options,
       bet,
     };
-    const [newBet, result] = await session.run(job, [task, args], { specs: [last, spec], inline });
+    const [newBet, result] = await session.run(job, [task, args], { specs: [older ?? spec, last, spec], inline });
     lane.bet = newBet;
     lane.spec = spec;
     return result;
-  }
-
-  /** The records that all lanes hold of a partition. No lane may be busy. */
-  bytesIn(partition: number): number {
-    let bytes = 0;
-    for (const { address } of this.lanes) {
-      for (const kind of RECORD_KINDS)
-        bytes += partitionsOf(this.session.lease, address, kind).bytesIn(partition);
-    }
-    return bytes;
   }
 
   private hire(): Member {

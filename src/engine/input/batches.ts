@@ -15,6 +15,7 @@ export async function* readBatches(
   session: Session,
   messages: Messages,
   paths: readonly ColumnPath[],
+  onStream?: (metadata: Schema['metadata']) => void,
 ): AsyncIterable<Batch> {
   let assembler = new Assembler(session, messages.schema, paths);
   const pending: (Decompression & { message: DataMessage })[] = [];
@@ -37,6 +38,7 @@ export async function* readBatches(
       while (pending.length > 0) yield* await acceptOldest();
       yield* assembler.finish();
       if (message === undefined) return;
+      onStream?.(message.schema.metadata);
       checkSameColumns(messages.schema, message.schema);
       assembler = new Assembler(session, message.schema, paths);
       continue;

@@ -27,7 +27,7 @@ export async function openSource(session: Session, input: Input): Promise<Source
       fields: schema.fields,
       metadata: schema.metadata,
       layoutOf: (column) => lineage(schema, column).at(-1)!.layout!,
-      batches: (columns) => readBatches(session, messages, columns),
+      batches: (columns, onStream) => readBatches(session, messages, columns, onStream),
       close,
     };
   } catch (error) {

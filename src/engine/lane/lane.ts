@@ -1,3 +1,6 @@
+import { PARTITIONS } from '../../kernel/keys/hash.ts';
+import { Ranking } from '../../kernel/order/ranked.ts';
+import { ADMISSION } from '../../kernel/states/rows.ts';
 import type { Blueprint } from '../../kernel/blueprint.ts';
 import { Frame } from '../../kernel/frame.ts';
 import type { Payload } from '../../kernel/groups/state.ts';
@@ -15,7 +18,11 @@ import type { KernelCache } from '../kernel-cache.ts';
 import type { Limits } from '../limits.ts';
 import { Partitions } from './partitions.ts';
 
-export const RECORD_KINDS: readonly Payload['kind'][] = ['row', 'group'];
+/** Rows and groups lie by their hash. Finished rows are ranked, and for a full sort then sorted into ranges. */
+export const PAYLOAD_KINDS: readonly Payload['kind'][] = ['row', 'group'];
+export const RECORD_KINDS = ['row', 'group', 'ranked', 'sorted'] as const;
+
+export type RecordKind = (typeof RECORD_KINDS)[number];
 
 /** Sets up the memory of a lane, and returns the address that it is known by. */
 export function createLane(lease: Lease, plan: Plan): number {
@@ -24,6 +31,10 @@ export function createLane(lease: Lease, plan: Plan): number {
     table: Table.bytes,
     rowRecords: Partitions.bytes,
     groupRecords: Partitions.bytes,
+    rankedRecords: Partitions.bytes,
+    sortedRecords: Partitions.bytes,
+    ranking: Ranking.bytes + PARTITIONS * 4,
+    admission: ADMISSION.bytes,
     vectors: plan.columns.length * COLUMN_BYTES,
     dimensions: keys * DIMENSION.bytes,
     keyBytes: keys * SPELLED_BYTES,
@@ -37,12 +48,22 @@ export function createLane(lease: Lease, plan: Plan): number {
     frame[part as keyof typeof parts] = end;
     end += size;
   }
+  Ranking.view(lease.arena, frame.ranking).counts = frame.ranking + Ranking.bytes;
   return context.address;
 }
 
-export function partitionsOf(lease: Lease, lane: number, kind: Payload['kind']): Partitions {
-  const frame = Frame.view(lease.arena, Context.view(lease.arena, lane).frame);
-  return new Partitions(lease, kind === 'row' ? frame.rowRecords : frame.groupRecords);
+export function frameOf({ arena }: Lease, lane: number): ReturnType<typeof Frame.view> {
+  return Frame.view(arena, Context.view(arena, lane).frame);
+}
+
+export function partitionsOf(lease: Lease, lane: number, kind: RecordKind): Partitions {
+  return new Partitions(lease, frameOf(lease, lane)[`${kind}Records`]);
+}
+
+/** How many rows a lane has sent to one range of a full sort. */
+export function rowsInRange(lease: Lease, lane: number, range: number): number {
+  const { counts } = Ranking.view(lease.arena, frameOf(lease, lane).ranking);
+  return lease.arena.words[(counts >>> 2) + range]!;
 }
 
 /** A lane while a thread works in it: its memory, and the kernels that run there. */
@@ -61,7 +82,7 @@ export class Lane {
     this.blueprint = kernels.blueprint;
     this.limits = limits;
     this.context = Context.view(lease.arena, address);
-    this.frame = Frame.view(lease.arena, this.context.frame);
+    this.frame = frameOf(lease, address);
   }
 
   /** Runs a kernel until it ends or pauses, and returns its position. */
@@ -84,14 +105,14 @@ export class Lane {
   }
 
   /** Runs a kernel that writes records to the lane's partitions. */
-  scatter(kernel: Kernel, from: number, to: number, kind: Payload['kind']): void {
+  scatter(kernel: Kernel, from: number, to: number, kind: RecordKind): void {
     const partitions = this.partitions(kind);
     this.complete(kernel, from, to, () =>
       partitions.extend(this.frame.fullPartition, this.frame.wantedBytes),
     );
   }
 
-  partitions(kind: Payload['kind']): Partitions {
+  partitions(kind: RecordKind): Partitions {
     return partitionsOf(this.lease, this.context.address, kind);
   }
 

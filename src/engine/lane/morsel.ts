@@ -5,8 +5,16 @@ import { columnsIn } from '../../kernel/scan/reader.ts';
 import { MANY_ROWS, type Shape, UNPACKED } from '../../kernel/shape.ts';
 import type { Arena } from '../../memory/arena.ts';
 
+/** Where a batch of a state's groups stands in the whole input. */
+export interface StatePlace {
+  /** The rows behind the states before it. */
+  readonly firstRow: number;
+  /** The rows behind its own. */
+  readonly stateRows: number;
+}
+
 /** Some rows of a batch. */
-export interface Rows {
+export interface Rows extends Partial<StatePlace> {
   readonly vectors: readonly Vector[];
   /** The position in the whole input of the batch's row 0. */
   readonly firstRow: number;
@@ -23,7 +31,7 @@ export function inspectRows(
 ): Shape {
   const inKeys = plan.keys.flatMap(columnsIn);
   return {
-    manyRows: rows.firstRow + rows.to >= MANY_ROWS,
+    manyRows: rows.stateRows !== undefined || rows.firstRow + rows.to >= MANY_ROWS,
     columns: rows.vectors.map((vector, i) => {
       const longest = inspect(arena, plan.columns[i]!.name, layouts[i]!, vector, rows.from, rows.to);
       return {

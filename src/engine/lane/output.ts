@@ -1,32 +1,22 @@
-import { byteWidth, type DataType } from '../../core/types.ts';
-import type { Vector } from '../../core/vectors.ts';
+import type { DataType } from '../../core/types.ts';
+import { freeBatch, type WrittenBatch, type WrittenVector } from '../written.ts';
 import { OutputColumn, resizeColumn, valueWidth } from '../../kernel/output/columns.ts';
 import { OutputBatch } from '../../kernel/output/rows.ts';
 import type { Lease } from '../../memory/lease.ts';
 import type { Limits } from '../limits.ts';
 
-/** A finished column in the arena, laid out plainly. */
-export interface WrittenVector extends Vector {
-  readonly length: number;
-  readonly nullCount: number;
-  readonly items?: WrittenVector;
-}
-
-export interface WrittenBatch {
-  readonly rows: number;
-  readonly vectors: readonly WrittenVector[];
-}
-
 type Column = ReturnType<typeof OutputColumn.view>;
 
 /** Rows between two looks at a batch's size. */
-const BLOCK_ROWS = 1024;
+export const BLOCK_ROWS = 1024;
 const GUESSED_STRING_BYTES = 16;
 
 /** Gives kernels a batch to append to, and collects the batches that they fill. */
 export class OutputWriter {
   /** What `frame.output` must be. */
   readonly address: number;
+  /** What the next batch to be sealed is tagged with. */
+  bucket: number | undefined;
   private readonly lease: Lease;
   private readonly types: readonly DataType[];
   private readonly limits: Limits;
@@ -92,18 +82,17 @@ export class OutputWriter {
     column.room = this.lease.capacityOf(column.data);
   }
 
-  private seal(): void {
+  /** Ends the batch. */
+  seal(): void {
     if (this.capacity === 0) return;
     const { rows } = this.header;
-    const batch = {
-      rows,
-      vectors: this.types.map((type, i) => this.sealColumn(this.columns[i]!, type, rows)),
-    };
+    const vectors = this.types.map((type, i) => this.sealColumn(this.columns[i]!, type, rows));
+ const batch = { rows, vectors, checksum: this.lease.arena.view.getBigUint64(this.address, true), bucket: this.bucket };
     for (const [i, { data }] of batch.vectors.entries()) {
       if (data && rows > 0) this.bytesPerRow[i] = (1.1 * data.length) / rows;
     }
     if (rows > 0) this.written.push(batch);
-    else freeBatch(this.lease, batch);
+    else freeBatch(this.lease, this.types, batch);
     this.lease.arena.bytes.fill(0, this.address, this.columns.at(-1)!.address + OutputColumn.bytes);
     this.capacity = 0;
   }
@@ -122,18 +111,3 @@ export class OutputWriter {
   }
 }
 
-export function freeBatch(lease: Lease, { vectors }: WrittenBatch): void {
-  const free = ({ validity, values, data, items }: WrittenVector): void => {
-    for (const address of [validity, values, data?.address ?? 0]) lease.free(address);
-    if (items) free(items);
-  };
-  vectors.forEach(free);
-}
-
-/** The bytes in use of a written column's values. */
-export function valueBytes(type: DataType, length: number): number {
-  if (type.kind === 'null') return 0;
-  if (type.kind === 'boolean') return Math.ceil(length / 8);
-  const width = byteWidth(type);
-  return width === undefined ? (length + 1) * 4 : length * width;
-}

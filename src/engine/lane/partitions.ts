@@ -39,7 +39,7 @@ export class Partitions {
     return newest === 0 ? 0 : closedBytes + this.cursor(partition).next - newest - Chunk.bytes;
   }
 
-  /** Empties a partition and returns its records, oldest first. Each span goes to `free` after use. */
+  /** Empties a partition and returns its records, oldest first. Each span goes to `freeRecords` after use. */
   take(partition: number): Span[] {
     const spans: Span[] = [];
     for (let address = this.close(partition); address !== 0; ) {
@@ -50,10 +50,6 @@ export class Partitions {
     const [cursor, chain] = [this.cursor(partition), this.chain(partition)];
     cursor.next = cursor.end = chain.newest = chain.closedBytes = 0;
     return spans.reverse();
-  }
-
-  free(records: Span): void {
-    this.lease.free(records.address - Chunk.bytes);
   }
 
   private close(partition: number): number {
@@ -72,4 +68,13 @@ export class Partitions {
   private chain(partition: number): ReturnType<typeof Chain.view> {
     return Chain.view(this.lease.arena, this.address + PARTITIONS * Cursor.bytes + partition * Chain.bytes);
   }
+}
+
+/** Room for records from elsewhere, which is then freed like any others. */
+export function allocateRecords(lease: Lease, length: number): Span {
+  return { address: lease.allocate(Chunk.bytes + length) + Chunk.bytes, length };
+}
+
+export function freeRecords(lease: Lease, records: Span): void {
+  lease.free(records.address - Chunk.bytes);
 }

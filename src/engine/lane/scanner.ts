@@ -1,3 +1,4 @@
+import { ADMISSION, admitStates } from '../../kernel/states/rows.ts';
 import type { Tuning } from '../../core/query.ts';
 import {
   aggregateDirect,
@@ -10,7 +11,7 @@ import {
 import { bindColumn } from '../../kernel/scan/columns.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import { type DirectMemo, DirectTable } from './direct-table.ts';
-import type { Lane } from './lane.ts';
+import type { Lane, RecordKind } from './lane.ts';
 import type { Rows } from './morsel.ts';
 import { SPARSE, SwissTable } from './swiss-table.ts';
 
@@ -31,6 +32,8 @@ export interface Bet {
 export interface ScanOptions extends Pick<Tuning, 'partial' | 'prefetch'> {
   /** How many rows the lane can count on, which bounds what it may spend on a table. */
   readonly expectedRows: number;
+  /** Past this, the values that groups keep move to the partitions, from where they can spill. */
+  readonly heapBytes: number;
 }
 
 export function placeBet(hasKeys: boolean, { partial }: Pick<Tuning, 'partial'>): Bet {
@@ -77,7 +80,12 @@ export class Scanner {
     for (const [i, vector] of rows.vectors.entries()) bindColumn(lane.lease.arena, frame.vectors, i, vector);
     frame.firstRowLow = rows.firstRow % 2 ** 32;
     frame.firstRowHigh = Math.floor(rows.firstRow / 2 ** 32);
-    for (let set = 0; set < (blueprint.spec.plan.groupingSets?.length ?? 1); set++) {
+    if (rows.stateRows !== undefined) {
+      lane.lease.arena.view.setBigInt64(frame.admission + ADMISSION.rows, BigInt(rows.stateRows), true);
+      lane.run(admitStates, rows.from, rows.to);
+    }
+    const sets = (blueprint.spec.reads === 'rows' && blueprint.spec.plan.groupingSets?.length) || 1;
+    for (let set = 0; set < sets; set++) {
       frame.set = set;
       for (let at = rows.from; at < rows.to; ) {
         const { mode } = bet;
@@ -87,6 +95,7 @@ export class Scanner {
       }
       lane.clearScratch();
     }
+    if (this.table.heapBytes > this.options.heapBytes) this.flush();
   }
 
   /** Moves every group to the lane's partitions. */
@@ -135,7 +144,7 @@ export class Scanner {
   private hybrid(from: number, { to }: Rows): number {
     const { lane, bet } = this;
     lane.frame.tally = 0;
-    lane.scatter(aggregateOrScatterRows, from, to, 'row');
+    lane.scatter(aggregateOrScatterRows, from, to, this.payloadKind);
     if (1 - lane.frame.tally / (to - from) < LEAST_HITS) {
       this.table.flush();
       this.switchTo(bet.reduction >= GOOD_REDUCTION ? 'partial' : 'partitioned');
@@ -144,10 +153,14 @@ export class Scanner {
   }
 
   private partitioned(from: number, { to }: Rows): number {
-    this.lane.scatter(scatterRows, from, to, 'row');
+    this.lane.scatter(scatterRows, from, to, this.payloadKind);
     if (this.options.partial === 'auto' && this.bet.rows >= this.lane.limits.patience)
       this.switchTo('partial');
     return to;
+  }
+
+  private get payloadKind(): RecordKind {
+    return this.lane.blueprint.spec.reads === 'rows' ? 'row' : 'group';
   }
 
   private switchTo(mode: Bet['mode']): void {

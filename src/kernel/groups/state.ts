@@ -25,9 +25,8 @@ export type Payload = RowPayload | GroupPayload;
 /** Where a group's state is: for each slot, the cells of its value, and for bytes also of their capacity. */
 export type StateCells = readonly (readonly Cell<Value>[])[];
 
-interface Slot {
-  readonly type: DataType;
-  readonly initial?: bigint | number;
+interface Slot extends Pick<StateField, 'type' | 'initial' | 'isRowNumber'> {
+  readonly name: string;
 }
 
 /** Accumulators that take the same rows share one count of them. */
@@ -41,7 +40,7 @@ interface Counter {
 /** The counts and fields that a group stores, and every operation on them. */
 export class StateLayout {
   /** The first counts all rows. */
-  readonly slots: Slot[] = [{ type: INT64 }];
+  readonly slots: Slot[] = [{ name: 'rows', type: INT64 }];
   readonly bytes: number = 0;
   private readonly accumulators: Accumulators;
   private readonly offsets: number[] = [];
@@ -52,16 +51,14 @@ export class StateLayout {
 
   constructor(accumulators: Accumulators, nullableInputs: readonly boolean[], manyRows: boolean) {
     this.accumulators = accumulators;
-    this.counter(undefined, []);
+    this.counter('rows', undefined, []);
     this.fieldSlots = accumulators.all.map(({ reducer, args, filter }, i) => {
       const skipping = args.filter(
         (arg, position) => nullableInputs[arg] && !reducer.keepsNulls?.includes(position),
       );
-      this.counterOf[i] = this.counter(filter, [...new Set(skipping)].sort());
+      this.counterOf[i] = this.counter(`${i}.count`, filter, [...new Set(skipping)].sort());
       this.counterOf[i].members.push(i);
-      return Object.values(reducer.fields).map((field) =>
-        field.onlyForManyRows && !manyRows ? undefined : this.slots.push(field) - 1,
-      );
+      return Object.entries(reducer.fields).map(([name, field]) => field.onlyForManyRows && !manyRows ? undefined : this.slots.push({ ...field, name: `${i}.${name}` }) - 1);
     });
     const sizes = this.slots.map(({ type }) => slotBytes(type) + (holdsBytes(type) ? 4 : 0));
     // Whole words first, which keeps them aligned.
@@ -106,15 +103,9 @@ export class StateLayout {
     );
   }
 
-  /** The value of each slot. */
-  read(cells: StateCells): SqlValue[] {
-    return this.slots.map(
-      ({ type }, slot) =>
-        new SqlValue(
-          type,
-          partsOf(type).map((_, i) => cells[slot]![i]!.get()),
-        ),
-    );
+  payloadAt(cells: StateCells): GroupPayload {
+    const partsAt = (type: DataType, slot: number): Value[] => partsOf(type).map((_, i) => cells[slot]![i]!.get());
+    return this.toPayload(this.slots.map(({ type }, slot) => new SqlValue(type, partsAt(type, slot))));
   }
 
   toPayload(slots: readonly SqlValue[]): GroupPayload {
@@ -173,13 +164,13 @@ export class StateLayout {
     );
   }
 
-  private counter(filter: number | undefined, nullableArgs: readonly number[]): Counter {
-    const name = `${filter} ${nullableArgs}`;
-    if (!this.counters.has(name)) {
-      const slot = this.counters.size === 0 ? 0 : this.slots.push({ type: INT64 }) - 1;
-      this.counters.set(name, { slot, filter, nullableArgs, members: [] });
+  private counter(name: string, filter: number | undefined, nullableArgs: readonly number[]): Counter {
+    const condition = `${filter} ${nullableArgs}`;
+    if (!this.counters.has(condition)) {
+      const slot = this.counters.size === 0 ? 0 : this.slots.push({ name, type: INT64 }) - 1;
+      this.counters.set(condition, { slot, filter, nullableArgs, members: [] });
     }
-    return this.counters.get(name)!;
+    return this.counters.get(condition)!;
   }
 }
 
@@ -212,7 +203,7 @@ function countIn(payload: GroupPayload, { slot, members }: Counter): I64 {
   return slot === 0 ? payload.rows : payload.accumulators[members[0]!]!.count;
 }
 
-function initialValue({ type, initial = 0 }: Slot): SqlValue {
+function initialValue({ type, initial = 0 }: Omit<Slot, 'name'>): SqlValue {
   const parts = partsOf(type).map((kind, word) =>
     coerce(kind, kind.type === 'i64' ? BigInt(initial) >> BigInt(64 * word) : initial),
   );

@@ -96,7 +96,7 @@ function write(
   if (type.kind === 'boolean') clearBit(buffer('values'), row, value.boolean.xor(1));
   else if (type.kind === 'fixedBinary') {
     when(
-      isNull ?? i32(0),
+      value.bytes.length.ne(type.bytes),
       () => fillMemory(slot, 0, type.bytes),
       () => copyPadded(slot, value.bytes),
     );

@@ -1,10 +1,10 @@
-import type { DataType } from '../../core/types.ts';
+import { BINARY, type DataType } from '../../core/types.ts';
 import { type I32, i32, int64, uint8, uint32 } from '../../wasm/index.ts';
 import { lowBits } from '../keys/bits.ts';
 import { type Key, type KeyLayout, zeroUnderNull } from '../keys/layout.ts';
-import { copyPadded } from '../values/bytes.ts';
 import { loadSlot, slotBytes, storeSlot } from '../values/slots.ts';
-import { type Bytes, holdsBytes, SqlValue } from '../values/value.ts';
+import { SqlValue } from '../values/value.ts';
+import { bytesTail, hasTail, readTail, tailOf } from './tails.ts';
 
 export interface RecordField {
   readonly type: DataType;
@@ -21,7 +21,7 @@ export class RecordLayout {
   private readonly offsets: readonly number[];
   private readonly nullable: readonly number[];
   private readonly flags: number;
-  private readonly fixedBytes: number;
+  readonly fixedBytes: number;
 
   constructor(keys: KeyLayout, fields: readonly RecordField[]) {
     this.keys = keys;
@@ -29,7 +29,7 @@ export class RecordLayout {
     let end = keys.bytes;
     this.offsets = fields.map(({ type }) => {
       const offset = end;
-      end += holdsBytes(type) ? 4 : slotBytes(type);
+      end += hasTail(type) ? 4 : slotBytes(type);
       return offset;
     });
     this.nullable = [...fields.keys()].filter((i) => fields[i]!.nullable);
@@ -40,12 +40,12 @@ export class RecordLayout {
 
   /** Writing may touch up to 16 bytes past the record's end. */
   prepare(key: Key, fields: readonly SqlValue[]): { bytes: I32; write(address: I32): void } {
-    const values = fields.map((value) => (holdsBytes(value.type) ? zeroUnderNull(value) : value));
-    const tails = [...key.long, ...values.filter(({ type }) => holdsBytes(type)).map(({ bytes }) => bytes)];
+    const values = fields.map((value) => (hasTail(value.type) ? zeroUnderNull(value) : value));
+    const tails = [...key.long.map(bytesTail), ...values.filter(({ type }) => hasTail(type)).map(tailOf)];
     const write = (address: I32): void => {
       for (const [i, word] of key.words.entries()) int64.store(address, word, i * 8);
       for (const [i, value] of values.entries()) {
-        if (holdsBytes(value.type)) uint32.store(address, value.bytes.length, this.offsets[i]);
+        if (hasTail(value.type)) uint32.store(address, value.bytes.length, this.offsets[i]);
         else storeSlot(value, address, this.offsets[i]);
       }
       for (let first = 0; first < this.nullable.length; first += 8) {
@@ -60,7 +60,7 @@ export class RecordLayout {
       }
       let end = address.add(this.fixedBytes);
       for (const tail of tails) {
-        copyPadded(end, tail);
+        tail.write(end);
         end = end.add(tail.length);
       }
     };
@@ -69,18 +69,17 @@ export class RecordLayout {
 
   read(address: I32): { key: Key; values: SqlValue[]; end: I32 } {
     let end = address.add(this.fixedBytes);
-    const nextTail = (length: I32): Bytes => {
-      const tail = { address: end, length };
-      end = end.add(length);
-      return tail;
+    const nextTail = (type: DataType, length: I32): SqlValue => {
+      const value = SqlValue.ofBytes(type, { address: end, length });
+      end = readTail(value);
+      return value;
     };
     const words = Array.from({ length: this.keys.words }, (_, i) =>
       lowBits(int64.load(address, i * 8), (this.keys.bytes - i * 8) * 8),
     );
-    const key = this.keys.restore(words, (length) => nextTail(length).address);
+    const key = this.keys.restore(words, (length) => nextTail(BINARY, length).bytes.address);
     const values = this.fields.map(({ type }, i) => {
-      const value = holdsBytes(type)
-        ? SqlValue.ofBytes(type, nextTail(uint32.load(address, this.offsets[i])))
+      const value = hasTail(type) ? nextTail(type, uint32.load(address, this.offsets[i]))
         : loadSlot(type, address, this.offsets[i]);
       const flag = this.nullable.indexOf(i);
       if (flag < 0) return value;

@@ -15,20 +15,22 @@ export interface Entry {
   readonly payload: Payload;
 }
 
-/** Appends an entry to its partition, or pauses for a new chunk. */
-export function scatter(blueprint: Blueprint, { key, payload }: Entry, hash: Hash, pause: Jump): void {
-  const { partition } = hash;
-  const cursors = frame(payload.kind === 'row' ? 'rowRecords' : 'groupRecords');
+/** Room for a record at the end of a partition. It pauses for a new chunk if there is none. */
+export function claim(cursors: I32, partition: I32, bytes: I32, pause: Jump): I32 {
   const cursor = Cursor.at(cursors.add(partition.mul(Cursor.bytes)));
-  const record = blueprint.records[payload.kind].prepare(key, blueprint.flatten(payload));
   const address = cursor.next.get();
-  when(record.bytes.gtU(cursor.end.get().sub(address)), () => {
+  when(bytes.gtU(cursor.end.get().sub(address)), () => {
     frameCells().fullPartition.set(partition);
-    frameCells().wantedBytes.set(record.bytes);
+    frameCells().wantedBytes.set(bytes);
     pause();
   });
-  cursor.next.set(address.add(record.bytes));
-  record.write(address);
+  cursor.next.set(address.add(bytes));
+  return address;
+}
+
+export function scatter(blueprint: Blueprint, { key, payload }: Entry, hash: Hash, pause: Jump): void {
+  const record = blueprint.records[payload.kind].prepare(key, blueprint.flatten(payload));
+  record.write(claim(frame(`${payload.kind}Records`), hash.partition, record.bytes, pause));
 }
 
 /** The records of a chunk, by address. */

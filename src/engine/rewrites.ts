@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from 'node:util';
+import { SwissaggError } from '../core/errors.ts';
+import type { Field } from '../core/schema.ts';
+import type { Column, Plan, PlanColumn } from '../sql/plan.ts';
+
+// Plans that do a part of a query's work, or do it from another input.
+
+function columnsFor(fields: readonly Field[]): PlanColumn[] {
+  return fields.map(({ name, type }, i) => ({ name, type, path: [i] }));
+}
+
+function column({ type }: Pick<Field, 'type'>, index: number): Column {
+  return { kind: 'column', type, index };
+}
+
+/** Reads the query's own states, in which rows have been filtered and keys computed. */
+export function overStates(plan: Plan, stateFields: readonly Field[]): Plan {
+  return { ...plan, columns: columnsFor(stateFields), filter: undefined, keys: plan.keys.map(column) };
+}
+
+/** Gives every row, in any order. */
+export function unordered(plan: Plan): Plan {
+  return { ...plan, distinct: undefined, order: [], limit: undefined, offset: undefined };
+}
+
+/** The second half of a SELECT DISTINCT over groups: it reads the rows of the first, and groups by them all. */
+export function distinctRows(plan: Plan): Plan {
+  const fields = plan.outputs.map(({ name, expression }) => ({ name, type: expression.type }));
+  if (fields.some(({ type }) => type.kind === 'list')) {
+    throw new SwissaggError('unsupported_query', 'SELECT DISTINCT cannot compare lists. Leave DISTINCT out.');
+  }
+  const keys = fields.map(column);
+  const { positions } = withSortColumns(plan);
+  return {
+    columns: columnsFor(fields),
+    keys,
+    aggregates: [],
+    outputs: fields.map(({ name }, i) => ({ name, expression: keys[i]! })),
+    order: plan.order.map((term, i) => ({ ...term, expression: keys[positions[i]!]! })),
+    limit: plan.limit,
+    offset: plan.offset,
+  };
+}
+
+/** Adds an output for each ORDER BY term that is not one already, and says where each term is. */
+export function withSortColumns(plan: Plan): { plan: Plan; positions: number[] } {
+  const outputs = [...plan.outputs];
+  const positions = plan.order.map(({ expression }, i) => {
+    const known = outputs.findIndex((output) => isDeepStrictEqual(output.expression, expression));
+    return known >= 0 ? known : outputs.push({ name: `#order.${i}`, expression }) - 1;
+  });
+  return { plan: { ...plan, outputs }, positions };
+}
