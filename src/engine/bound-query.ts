@@ -39,13 +39,15 @@ export class BoundQuery {
     if (other === this || signatureOf(other.plan) === signatureOf(this.plan)) return;
     const [own, others] = [this.origin.query, other.origin.query];
     if (own !== others) throw badState(`A state is of another query: ${others}, not ${own}.`);
-    const types = ({ columns }: Plan): string => columns.map(({ name, type }) => `${name} ${typeName(type)}`).join(', ');
+    const types = ({ columns }: Plan): string =>
+      columns.map(({ name, type }) => `${name} ${typeName(type)}`).join(', ');
     throw badState(`A state is of other input types: (${types(other.plan)}), not (${types(this.plan)}).`);
   }
 }
 
 function signatureOf(plan: Plan): string {
-  return JSON.stringify({ ...plan, columns: plan.columns.map(({ name, type }) => [name, type]) }, (_, value) =>
-    typeof value === 'bigint' || typeof value === 'number' ? String(value) : value,
+  return JSON.stringify(
+    { ...plan, columns: plan.columns.map(({ name, type }) => [name, type]) },
+    (_, value) => (typeof value === 'bigint' || typeof value === 'number' ? String(value) : value),
   );
 }

@@ -51,14 +51,20 @@ class LocalEngine implements Engine {
   }
 
   run(input: Input, query: Query, options?: QueryOptions): Promise<Result> {
-    return this.execute(input, options, { emit: 'rows' }, (execution, source) => execution.aggregate(source, query));
+    return this.execute(input, options, { emit: 'rows' }, (execution, source) =>
+      execution.aggregate(source, query),
+    );
   }
 
   async partial(input: Input, query: Query, options?: PartialOptions): Promise<Uint8Array> {
     return bytesOf(await this.runPartial(input, query, options));
   }
 
-  async runPartial(input: Input, query: Query, { buckets, ...options }: PartialOptions = {}): Promise<Result> {
+  async runPartial(
+    input: Input,
+    query: Query,
+    { buckets, ...options }: PartialOptions = {},
+  ): Promise<Result> {
     const target = targetOf('state', buckets);
     return this.execute(input, options, target, (execution, source) => execution.aggregate(source, query));
   }
@@ -68,7 +74,9 @@ class LocalEngine implements Engine {
   }
 
   async runMerge(states: Input, { emit = 'rows', buckets, ...options }: MergeOptions = {}): Promise<Result> {
-    return this.execute(states, options, targetOf(emit, buckets), (execution, source) => execution.merge(source));
+    return this.execute(states, options, targetOf(emit, buckets), (execution, source) =>
+      execution.merge(source),
+    );
   }
 
   async schema(input: Input): Promise<readonly InputField[]> {
@@ -125,7 +133,8 @@ class LocalEngine implements Engine {
 function targetOf(emit: unknown, buckets: unknown): Target {
   const target = { emit: parseChoice('emit', emit, ['rows', 'state', 'bucket']) };
   if (buckets === undefined) return target;
-  if (emit !== 'state') throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');
+  if (emit !== 'state')
+    throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');
   return { ...target, buckets: parseCount('buckets', buckets, 1, MOST_BUCKETS) };
 }
 

@@ -62,7 +62,10 @@ export class Execution {
       let plan = reads === 'states' ? overStates(bound.plan, bound.stateFields) : bound.plan;
       if (emit === 'bucket') plan = withSortColumns(plan).plan;
       if (emit !== 'rows' || plan.distinct) plan = unordered(plan);
-      return new PreparedQuery({ plan, layouts, reads, writes }, emit === 'state' ? bound.stateFields : undefined);
+      return new PreparedQuery(
+        { plan, layouts, reads, writes },
+        emit === 'state' ? bound.stateFields : undefined,
+      );
     });
     return new Aggregation(this.session, this.queries, prepared, this.options);
   }
@@ -76,9 +79,21 @@ export class Execution {
     const { keyModes, strategies } = aggregation;
     const { timings } = this;
     const { spilledBytes, lease } = session;
-    const statistics = { rows, groups, keyModes, strategies, peakBytes: lease.peakBytes, spilledBytes, timings };
+    const statistics = {
+      rows,
+      groups,
+      keyModes,
+      strategies,
+      peakBytes: lease.peakBytes,
+      spilledBytes,
+      timings,
+    };
     const { fields } = aggregation.query;
-    return new ArenaResult(session, { fields, plan: bound.plan, statistics }, this.parts(bound, rows, batches));
+    return new ArenaResult(
+      session,
+      { fields, plan: bound.plan, statistics },
+      this.parts(bound, rows, batches),
+    );
   }
 
   private async distinct(bound: BoundQuery, written: readonly WrittenBatch[]): Promise<WrittenBatch[]> {
@@ -91,7 +106,7 @@ export class Execution {
     const types = prepared.fields.map(({ type }) => type);
     const aggregation = new Aggregation(session, this.queries, prepared, this.options);
     for (const stored of written) {
-      const batch = stored.extents ? loadBatch(session.lease, session.spillFile(), types, stored) : stored;
+      const batch = stored.extent ? loadBatch(session.lease, session.spillFile(), types, stored) : stored;
       const bytes = batch.vectors.reduce((sum, { data }) => sum + 8 * batch.rows + (data?.length ?? 0), 0);
       const release: Batch['release'] = () => freeBatch(session.lease, types, batch);
       await aggregation.push({ ...batch, bytes, release });
@@ -110,7 +125,11 @@ export class Execution {
     const state = (batches: readonly WrittenBatch[], index?: number): Part => {
       const checksum = batches.reduce((sum, batch) => sum + batch.checksum, 0n);
       const bucket = index === undefined ? undefined : { index, count: buckets! };
-      return { batches, bucket: index, metadata: writeHeader({ ...origin, rows, groups: rowsIn(batches), checksum, bucket }) };
+      return {
+        batches,
+        bucket: index,
+        metadata: writeHeader({ ...origin, rows, groups: rowsIn(batches), checksum, bucket }),
+      };
     };
     if (buckets === undefined) return [state(batches)];
     return batches.length === 0 ? [state([], 0)] : batches.map((batch) => state([batch], batch.bucket));
@@ -126,11 +145,20 @@ export class Execution {
 /** What the caller must still do to the rows of all buckets together. */
 function leftToDo(plan: Plan): Map<string, string> {
   const { positions } = withSortColumns(plan);
-  const order = plan.order.map(({ descending, nullsFirst }, i) => ({ column: positions[i], descending, nullsFirst }));
+  const order = plan.order.map(({ descending, nullsFirst }, i) => ({
+    column: positions[i],
+    descending,
+    nullsFirst,
+  }));
   const { limit, offset, distinct = false } = plan;
-  return new Map([['swissagg.finish', JSON.stringify({ columns: plan.outputs.length, distinct, order, limit, offset })]]);
+  return new Map([
+    ['swissagg.finish', JSON.stringify({ columns: plan.outputs.length, distinct, order, limit, offset })],
+  ]);
 }
 
 function tooManyGroups(most: number): SwissaggError {
-  return new SwissaggError('too_many_groups', `There are more than ${most} groups. Raise max_groups, or set overflow=rest.`);
+  return new SwissaggError(
+    'too_many_groups',
+    `There are more than ${most} groups. Raise max_groups, or set overflow=rest.`,
+  );
 }

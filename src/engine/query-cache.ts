@@ -44,7 +44,9 @@ export class QueryCache {
       try {
         return new BoundQuery(JSON.parse(query), restoreFields(JSON.parse(input)));
       } catch (cause) {
-        throw badState(`The state's query does not fit its input types: ${(cause as Error).message}`, { cause });
+        throw badState(`The state's query does not fit its input types: ${(cause as Error).message}`, {
+          cause,
+        });
       }
     });
   }
@@ -61,12 +63,25 @@ export class QueryCache {
     return remember(this.specs, `${id} ${keyMode} ${probe} ${JSON.stringify(shape)}`, () => {
       this.misses++;
       const outputTypes = fields.map(({ type }) => type);
-      return { ...recipe, id: ++lastId, outputTypes, shape, keyMode, probe, seed: HASH_SEED, checked: this.checked };
+      return {
+        ...recipe,
+        id: ++lastId,
+        outputTypes,
+        shape,
+        keyMode,
+        probe,
+        seed: HASH_SEED,
+        checked: this.checked,
+      };
     });
   }
 }
 
-function remember<Value extends object>(cache: LRUCache<string, Value>, name: string, make: () => Value): Value {
+function remember<Value extends object>(
+  cache: LRUCache<string, Value>,
+  name: string,
+  make: () => Value,
+): Value {
   let value = cache.get(name);
   if (value === undefined) {
     value = make();

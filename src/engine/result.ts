@@ -4,7 +4,7 @@ import type { ResultBatch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
 import type { Result, Statistics, Stream } from './api.ts';
 import type { Session } from './session.ts';
-import { freeBatch, loadBatch, viewColumn, type WrittenBatch } from './written.ts';
+import { emptyBatch, freeBatch, loadBatch, viewColumn, type WrittenBatch } from './written.ts';
 
 /** Batches that go out as one Arrow stream. */
 export interface Part {
@@ -22,7 +22,11 @@ export class ArenaResult implements Result {
   private readonly session: Session;
   private readonly parts: readonly Part[];
 
-  constructor(session: Session, about: Pick<Result, 'fields' | 'plan' | 'statistics'>, parts: readonly Part[]) {
+  constructor(
+    session: Session,
+    about: Pick<Result, 'fields' | 'plan' | 'statistics'>,
+    parts: readonly Part[],
+  ) {
     this.session = session;
     this.fields = about.fields;
     this.plan = about.plan;
@@ -50,10 +54,13 @@ export class ArenaResult implements Result {
     const { session } = this;
     const { lease } = session;
     const types = this.fields.map(({ type }) => type);
-    for (const stored of batches) {
+    for (const stored of batches.length > 0 ? batches : [emptyBatch(types)]) {
       session.throwIfStopped();
-      const batch = stored.extents ? loadBatch(lease, session.spillFile(), types, stored) : stored;
-      yield { rows: batch.rows, columns: batch.vectors.map((vector, i) => viewColumn(lease.arena, types[i]!, vector)) };
+      const batch = stored.extent ? loadBatch(lease, session.spillFile(), types, stored) : stored;
+      yield {
+        rows: batch.rows,
+        columns: batch.vectors.map((vector, i) => viewColumn(lease.arena, types[i]!, vector)),
+      };
       if (batch !== stored && !session.isStopped) freeBatch(lease, types, batch);
     }
   }

@@ -1,8 +1,8 @@
-import { SPILL_QUOTA, type SpillFile, spilledBytes } from '../memory/spill.ts';
-import { TemporaryFile } from '../memory/temporary-file.ts';
 import { SwissaggError } from '../core/errors.ts';
 import type { KernelSpec } from '../kernel/blueprint.ts';
 import { Lease } from '../memory/lease.ts';
+import { SPILL_QUOTA, type SpillFile, spilledBytes } from '../memory/spill.ts';
+import { TemporaryFile } from '../memory/temporary-file.ts';
 import type { Job, Outcome, Task } from './jobs.ts';
 import type { Limits } from './limits.ts';
 import type { Pool } from './pool.ts';

@@ -25,7 +25,11 @@ export function settingsOf({ threads, memory, spillDirectory, testing = {} }: En
       1,
       MOST_THREADS,
     ),
-    memory: parseCount('memory', memory ?? Math.max(LEAST_MEMORY, Math.floor(allowed / 2)), testing.tiny ? 1 : LEAST_MEMORY),
+    memory: parseCount(
+      'memory',
+      memory ?? Math.max(LEAST_MEMORY, Math.floor(allowed / 2)),
+      testing.tiny ? 1 : LEAST_MEMORY,
+    ),
     spillDirectory: spillDirectory ?? tmpdir(),
     limits: testing.tiny ? TINY_LIMITS : LIMITS,
     checked: testing.checked ?? false,

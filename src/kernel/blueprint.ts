@@ -1,4 +1,3 @@
-import { StateColumns } from './states/columns.ts';
 import type { Tuning } from '../core/query.ts';
 import { byteWidth, type DataType, INT32, INT64, NULL } from '../core/types.ts';
 import type { ColumnLayout } from '../core/vectors.ts';
@@ -11,6 +10,7 @@ import { type KeyColumn, KeyLayout } from './keys/layout.ts';
 import { RecordLayout } from './partitions/records.ts';
 import { generateProgram } from './runtime/program.ts';
 import { type Shape, UNPACKED } from './shape.ts';
+import { StateColumns } from './states/columns.ts';
 import { PROBERS } from './table/control.ts';
 import { canBeDirect, DirectLayout } from './table/direct.ts';
 import { TableLayout } from './table/table.ts';
@@ -75,7 +75,8 @@ export class Blueprint {
     );
     this.table = new TableLayout(this.keys, this.state, PROBERS[spec.probe]);
     const small = plan.keys.every((key, i) => canBeDirect(key.type) || this.dictionaryOf(i) !== undefined);
-    this.direct = small && spec.keyMode === 'auto' && spec.reads === 'rows' ? new DirectLayout(this.state) : undefined;
+    this.direct =
+      small && spec.keyMode === 'auto' && spec.reads === 'rows' ? new DirectLayout(this.state) : undefined;
     this.records = {
       row: new RecordLayout(this.keys, [...inputs, ...(this.accumulators.ordered ? [{ type: INT64 }] : [])]),
       group: new RecordLayout(this.keys, this.state.slots),

@@ -104,7 +104,12 @@ export const addEmptyGroup: Kernel = (blueprint) =>
     },
   );
 
-export const emitRows: Kernel = (blueprint) => exportOutput(blueprint, 'emitRows', mapFeed(finishedGroups(blueprint), (group) => group.values()));
+export const emitRows: Kernel = (blueprint) =>
+  exportOutput(
+    blueprint,
+    'emitRows',
+    mapFeed(finishedGroups(blueprint), (group) => group.values()),
+  );
 
 // Records
 

@@ -64,7 +64,10 @@ export class Arena {
     if (first === undefined) {
       this.count(owner, -pages);
       throw this.heldBytes(owner) + bytes < this.heldBytes() / 2
-        ? new SwissaggError('unavailable', 'Other queries hold the memory that this one needs. Try again shortly.')
+        ? new SwissaggError(
+            'unavailable',
+            'Other queries hold the memory that this one needs. Try again shortly.',
+          )
         : new SwissaggError(
             'out_of_memory',
             'The query ran out of memory. Give the engine more, or aggregate the input in parts.',

@@ -49,7 +49,9 @@ export function spill(arena: Arena, file: SpillFile, spans: readonly Span[]): Ex
 
 export function load(arena: Arena, file: SpillFile, { position, length }: Extent, address: number): void {
   for (let done = 0; done < length; ) {
-    const read = readSync(file.descriptor, arena.slice(address + done, length - done), { position: position + done });
+    const read = readSync(file.descriptor, arena.slice(address + done, length - done), {
+      position: position + done,
+    });
     if (read === 0) throw new Error('A spill file is shorter than what was written to it');
     done += read;
   }

@@ -145,7 +145,10 @@ export class Aggregation {
     const to = Math.min(first.to, session.limits.morselRows);
     const shape = inspectRows(session.lease.arena, query.recipe, { ...first, to });
     if (!isLittle) return shape;
-    return { ...shape, columns: shape.columns.map((column) => ({ ...column, longest: roomyLength(column.longest) })) };
+    return {
+      ...shape,
+      columns: shape.columns.map((column) => ({ ...column, longest: roomyLength(column.longest) })),
+    };
   }
 
   private async dispatch(rows: number): Promise<void> {
@@ -195,6 +198,9 @@ export class Aggregation {
 
   private async compact(partitions: readonly number[]): Promise<void> {
     const { stock, crew } = this;
-    await crew.share(compact, stock.lots(PAYLOAD_KINDS, partitions, false).map((lot) => stock.inMemory(lot)));
+    await crew.share(
+      compact,
+      stock.lots(PAYLOAD_KINDS, partitions, false).map((lot) => stock.inMemory(lot)),
+    );
   }
 }

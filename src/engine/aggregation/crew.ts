@@ -72,7 +72,10 @@ export class Crew {
   }
 
   /** Does each piece of work on whichever lane is free. */
-  async share<Args, Result>(job: LaneJob<Args, Result>, pieces: Iterable<Args> | AsyncIterable<Args>): Promise<Result[]> {
+  async share<Args, Result>(
+    job: LaneJob<Args, Result>,
+    pieces: Iterable<Args> | AsyncIterable<Args>,
+  ): Promise<Result[]> {
     const results: Result[] = [];
     let started = 0;
     for await (const args of pieces) {
@@ -87,7 +90,12 @@ export class Crew {
   }
 
   /** `older` is a further spec that the job needs. */
-  async run<Args, Result>(lane: Member, job: LaneJob<Args, Result>, args: Args, older?: KernelSpec): Promise<Result> {
+  async run<Args, Result>(
+    lane: Member,
+    job: LaneJob<Args, Result>,
+    args: Args,
+    older?: KernelSpec,
+  ): Promise<Result> {
     const { spec, session, options, inline } = this;
     const { address, bet, spec: last } = lane;
     const task = {
@@ -98,7 +106,10 @@ export class Crew {
       options,
       bet,
     };
-    const [newBet, result] = await session.run(job, [task, args], { specs: [older ?? spec, last, spec], inline });
+    const [newBet, result] = await session.run(job, [task, args], {
+      specs: [older ?? spec, last, spec],
+      inline,
+    });
     lane.bet = newBet;
     lane.spec = spec;
     return result;

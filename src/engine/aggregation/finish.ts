@@ -57,7 +57,8 @@ export class Finisher {
     }
     const whole: Lot = { kinds: ['ranked'], partitions: ALL_PARTITIONS, bytes: totalBytes(lots) };
     const rangeBytes = this.session.limits.foldBytes * RANGE_SHARE;
-    const ranges = this.route.best === undefined ? Math.min(PARTITIONS, Math.ceil(whole.bytes / rangeBytes)) : 1;
+    const ranges =
+      this.route.best === undefined ? Math.min(PARTITIONS, Math.ceil(whole.bytes / rangeBytes)) : 1;
     const work = ranges <= 1 ? [{ ...whole, first, end }] : await this.splitInto(ranges, rangeBytes);
     return stock.deal(sortRows, work, (portion, { first, end }) => ({
       portion,
@@ -68,7 +69,10 @@ export class Finisher {
   }
 
   /** A sample sort. Ranked rows lie by the hash of their group, so any partition of them is a fair sample. */
-  private async splitInto(ranges: number, rangeBytes: number): Promise<(Lot & { first: number; end: number })[]> {
+  private async splitInto(
+    ranges: number,
+    rangeBytes: number,
+  ): Promise<(Lot & { first: number; end: number })[]> {
     const { stock, crew } = this;
     const sample = stock.lots(['ranked'], ALL_PARTITIONS, true, rangeBytes).slice(0, 1);
     const [splitters] = await stock.deal(splitSample, sample, (portion) => ({ portion, ranges }));

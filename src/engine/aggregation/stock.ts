@@ -40,7 +40,10 @@ export class Stock {
     const { crew } = this;
     await crew.until(0);
     const file = this.session.spillFile();
-    const portions = this.lots(RECORD_KINDS, ALL_PARTITIONS, false).map((lot) => ({ ...this.inMemory(lot), file }));
+    const portions = this.lots(RECORD_KINDS, ALL_PARTITIONS, false).map((lot) => ({
+      ...this.inMemory(lot),
+      file,
+    }));
     for (const extent of (await crew.share(spillRecords, portions)).flat()) {
       this.onDisk(crew.spec)[extent.partition]!.push(extent);
     }
@@ -56,7 +59,13 @@ export class Stock {
         await crew.until(crew.size - 1);
         const { partition } = extent;
         const file = session.spillFile();
-        const portion = { sources: [], kinds: PAYLOAD_KINDS, partitions: [partition], spilled: [extent], file };
+        const portion = {
+          sources: [],
+          kinds: PAYLOAD_KINDS,
+          partitions: [partition],
+          spilled: [extent],
+          file,
+        };
         crew.start((lane) => crew.run(lane, reload, { portion, spec: spec.id }, spec));
       }
       this.spilled.delete(spec);
@@ -87,7 +96,8 @@ export class Stock {
     const lots: { kinds: readonly RecordKind[]; partitions: number[]; bytes: number }[] = [];
     for (const [i, bytes] of sizes.entries()) {
       if (bytes === 0) continue;
-      if ((lots.at(-1)?.bytes ?? Infinity) + bytes / 2 >= target) lots.push({ kinds, partitions: [], bytes: 0 });
+      if ((lots.at(-1)?.bytes ?? Infinity) + bytes / 2 >= target)
+        lots.push({ kinds, partitions: [], bytes: 0 });
       lots.at(-1)!.bytes += bytes;
       lots.at(-1)!.partitions.push(partitions[i]!);
     }
@@ -111,7 +121,13 @@ export class Stock {
 
   /** The part of a lot that is in memory. */
   inMemory({ kinds, partitions }: Lot): Portion {
-    return { sources: this.crew.lanes.map(({ address }) => address), kinds, partitions, spilled: [], file: undefined };
+    return {
+      sources: this.crew.lanes.map(({ address }) => address),
+      kinds,
+      partitions,
+      spilled: [],
+      file: undefined,
+    };
   }
 
   private take(lot: Lot): Portion {

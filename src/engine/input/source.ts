@@ -11,7 +11,10 @@ export interface Source {
    * It reads no further ahead than it must, so a consumer that pauses holds the producer back.
    * `onStream` hears of each stream after the first, between the last batch before it and its own.
    */
-  batches(columns: readonly ColumnPath[], onStream?: (metadata: Source['metadata']) => void): AsyncIterable<Batch>;
+  batches(
+    columns: readonly ColumnPath[],
+    onStream?: (metadata: Source['metadata']) => void,
+  ): AsyncIterable<Batch>;
   /** Drops whatever it holds outside the arena. */
   close(): Promise<void>;
 }

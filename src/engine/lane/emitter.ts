@@ -65,7 +65,9 @@ export class Emitter {
     const { lease, blueprint } = this.lane;
     return {
       groups: this.groups,
-      batches: file ? batches.map((batch) => spillBatch(lease, file, blueprint.spec.outputTypes, batch)) : batches,
+      batches: file
+        ? batches.map((batch) => spillBatch(lease, file, blueprint.spec.outputTypes, batch))
+        : batches,
     };
   }
 

@@ -35,9 +35,8 @@ export const finish: LaneJob<FinishWork, Emitted> = laneJob('finish', (lane, wor
 });
 
 /** Finishes the groups of a lane's table, and one more for each of these grouping sets, which are empty. */
-export const finishTable: LaneJob<{ emptySets: readonly number[]; destination: Destination }, Emitted> = laneJob(
-  'finishTable',
-  (lane, { emptySets, destination }) => {
+export const finishTable: LaneJob<{ emptySets: readonly number[]; destination: Destination }, Emitted> =
+  laneJob('finishTable', (lane, { emptySets, destination }) => {
     const table = new SwissTable(lane);
     const emitter = new Emitter(lane, destination);
     emitter.emitTable(table, 0, 0);
@@ -48,8 +47,7 @@ export const finishTable: LaneJob<{ emptySets: readonly number[]; destination: D
       emitter.emitTable(table, 0, emptySets.length);
     }
     return emitter.finish();
-  },
-);
+  });
 
 /** Sorts ranked rows, and writes those from position `first` up to `end`. */
 export const sortRows: LaneJob<FinishWork & { first: number; end: number }, Emitted> = laneJob(

@@ -1,15 +1,15 @@
-import { PARTITIONS } from '../../kernel/keys/hash.ts';
-import { Ranking } from '../../kernel/order/ranked.ts';
-import { ADMISSION } from '../../kernel/states/rows.ts';
 import type { Blueprint } from '../../kernel/blueprint.ts';
 import { Frame } from '../../kernel/frame.ts';
 import type { Payload } from '../../kernel/groups/state.ts';
 import type { Kernel } from '../../kernel/kernels.ts';
+import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { SPELLED_BYTES } from '../../kernel/keys/layout.ts';
+import { Ranking } from '../../kernel/order/ranked.ts';
 import { Context } from '../../kernel/runtime/context.ts';
 import { createContext } from '../../kernel/runtime/program.ts';
 import { clearRegion } from '../../kernel/runtime/region.ts';
 import { COLUMN_BYTES } from '../../kernel/scan/columns.ts';
+import { ADMISSION } from '../../kernel/states/rows.ts';
 import { DIMENSION } from '../../kernel/table/direct.ts';
 import { Table } from '../../kernel/table/table.ts';
 import type { Lease } from '../../memory/lease.ts';

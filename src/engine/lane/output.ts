@@ -1,9 +1,9 @@
 import type { DataType } from '../../core/types.ts';
-import { freeBatch, type WrittenBatch, type WrittenVector } from '../written.ts';
 import { OutputColumn, resizeColumn, valueWidth } from '../../kernel/output/columns.ts';
 import { OutputBatch } from '../../kernel/output/rows.ts';
 import type { Lease } from '../../memory/lease.ts';
 import type { Limits } from '../limits.ts';
+import { freeBatch, packBatch, type WrittenBatch, type WrittenVector } from '../written.ts';
 
 type Column = ReturnType<typeof OutputColumn.view>;
 
@@ -87,12 +87,17 @@ export class OutputWriter {
     if (this.capacity === 0) return;
     const { rows } = this.header;
     const vectors = this.types.map((type, i) => this.sealColumn(this.columns[i]!, type, rows));
- const batch = { rows, vectors, checksum: this.lease.arena.view.getBigUint64(this.address, true), bucket: this.bucket };
+    const batch = {
+      rows,
+      vectors,
+      checksum: this.lease.arena.view.getBigUint64(this.address, true),
+      bucket: this.bucket,
+    };
     for (const [i, { data }] of batch.vectors.entries()) {
       if (data && rows > 0) this.bytesPerRow[i] = (1.1 * data.length) / rows;
     }
-    if (rows > 0) this.written.push(batch);
-    else freeBatch(this.lease, this.types, batch);
+    if (rows === 0) freeBatch(this.lease, this.types, batch);
+    else this.written.push(this.bucket === undefined ? batch : packBatch(this.lease, this.types, batch));
     this.lease.arena.bytes.fill(0, this.address, this.columns.at(-1)!.address + OutputColumn.bytes);
     this.capacity = 0;
   }
@@ -110,4 +115,3 @@ export class OutputWriter {
     return { ...vector, items: this.sealColumn(OutputColumn.view(this.lease.arena, data), type.item, used) };
   }
 }
-

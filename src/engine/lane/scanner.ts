@@ -1,4 +1,3 @@
-import { ADMISSION, admitStates } from '../../kernel/states/rows.ts';
 import type { Tuning } from '../../core/query.ts';
 import {
   aggregateDirect,
@@ -9,6 +8,7 @@ import {
   touchRows,
 } from '../../kernel/kernels.ts';
 import { bindColumn } from '../../kernel/scan/columns.ts';
+import { ADMISSION, admitStates } from '../../kernel/states/rows.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import { type DirectMemo, DirectTable } from './direct-table.ts';
 import type { Lane, RecordKind } from './lane.ts';

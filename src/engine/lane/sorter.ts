@@ -91,7 +91,9 @@ export interface Splitters {
 export function chooseSplitters(lane: Lane, sample: SortedRows, ranges: number): Splitters {
   const { lease } = lane;
   const count = Math.min(ranges, sample.count) - 1;
-  const keys = Array.from({ length: count }, (_, i) => sample.keyAt(Math.floor(((i + 1) * sample.count) / (count + 1))));
+  const keys = Array.from({ length: count }, (_, i) =>
+    sample.keyAt(Math.floor(((i + 1) * sample.count) / (count + 1))),
+  );
   const address = lease.allocate(keys.reduce((bytes, key) => bytes + 4 + key.length, 0));
   let end = address + count * 4;
   for (const [i, key] of keys.entries()) {

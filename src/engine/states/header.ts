@@ -29,7 +29,14 @@ function sealOf(entries: Entries): string {
     .padStart(8, '0');
 }
 
-export function writeHeader({ query, input, rows, groups, checksum, bucket }: StateHeader): Map<string, string> {
+export function writeHeader({
+  query,
+  input,
+  rows,
+  groups,
+  checksum,
+  bucket,
+}: StateHeader): Map<string, string> {
   const entries: Entries = {
     version: String(STATE_VERSION),
     query,
@@ -39,11 +46,15 @@ export function writeHeader({ query, input, rows, groups, checksum, bucket }: St
     checksum: BigInt.asUintN(64, checksum).toString(16).padStart(16, '0'),
     ...(bucket && { bucket: String(bucket.index), buckets: String(bucket.count) }),
   };
-  return new Map(Object.entries({ ...entries, seal: sealOf(entries) }).map(([name, text]) => [PREFIX + name, text]));
+  return new Map(
+    Object.entries({ ...entries, seal: sealOf(entries) }).map(([name, text]) => [PREFIX + name, text]),
+  );
 }
 
 export function readHeader(metadata: ReadonlyMap<string, string>): StateHeader {
-  const entries: Entries = Object.fromEntries([...SEALED, 'seal'].map((name) => [name, metadata.get(PREFIX + name)]));
+  const entries: Entries = Object.fromEntries(
+    [...SEALED, 'seal'].map((name) => [name, metadata.get(PREFIX + name)]),
+  );
   const { version, query = '', input = '', checksum = '' } = entries;
   if (version === undefined) {
     throw badState('The input is Arrow, but not a state: it lacks the metadata that /v1/partial writes.');
@@ -65,7 +76,9 @@ export function readHeader(metadata: ReadonlyMap<string, string>): StateHeader {
     rows: count(entries.rows),
     groups: count(entries.groups),
     checksum: BigInt(`0x${checksum}`),
-    ...(entries.bucket !== undefined && { bucket: { index: count(entries.bucket), count: count(entries.buckets) } }),
+    ...(entries.bucket !== undefined && {
+      bucket: { index: count(entries.bucket), count: count(entries.buckets) },
+    }),
   };
 }
 

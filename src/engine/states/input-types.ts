@@ -10,7 +10,10 @@ const DEEPEST = 64;
 const DECIMAL_DIGITS: Readonly<Record<string, number>> = { 32: 9, 64: 18, 128: 38, 256: 76 };
 
 /** As much of a schema as it takes to bind the same query again. */
-export function storeFields(fields: readonly InputField[], paths: readonly PlanColumn['path'][]): StoredField[] {
+export function storeFields(
+  fields: readonly InputField[],
+  paths: readonly PlanColumn['path'][],
+): StoredField[] {
   const end = paths.reduce((most, [position]) => Math.max(most, position! + 1), 0);
   return fields.slice(0, end).map(({ name, type }, position) => {
     const within = paths.filter(([first]) => first === position).map((path) => path.slice(1));

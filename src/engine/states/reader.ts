@@ -2,9 +2,9 @@ import { SwissaggError } from '../../core/errors.ts';
 import { sameType, typeName } from '../../core/types.ts';
 import type { Batch, ColumnLayout } from '../../core/vectors.ts';
 import { Accumulators } from '../../kernel/groups/accumulators.ts';
+import type { BoundQuery } from '../bound-query.ts';
 import type { Source } from '../input/source.ts';
 import type { StatePlace } from '../lane/morsel.ts';
-import type { BoundQuery } from '../bound-query.ts';
 import type { QueryCache } from '../query-cache.ts';
 import { badState, readHeader, type StateHeader } from './header.ts';
 
@@ -66,7 +66,9 @@ export class StateReader {
   private checkWhole(): void {
     if (this.groups === this.current.groups) return;
     const fault = this.groups < this.current.groups ? 'is cut short' : 'has been altered';
-    throw badState(`A state ${fault}: it has ${this.groups} groups, not ${this.current.groups}. Send it again.`);
+    throw badState(
+      `A state ${fault}: it has ${this.groups} groups, not ${this.current.groups}. Send it again.`,
+    );
   }
 
   private checkedLayouts(): ColumnLayout[] {
@@ -83,8 +85,15 @@ export class StateReader {
       }
       const layout = this.source.layoutOf([i]);
       // Row numbers in a buffer are moved in place, so no two rows may share one.
-      if (isRebased && i >= plan.keys.length && type.kind === 'binary' && (layout.indices || layout.strings === 'views')) {
-        throw badState(`The state's column ${JSON.stringify(name)} must be plain Binary, as it was exported.`);
+      if (
+        isRebased &&
+        i >= plan.keys.length &&
+        type.kind === 'binary' &&
+        (layout.indices || layout.strings === 'views')
+      ) {
+        throw badState(
+          `The state's column ${JSON.stringify(name)} must be plain Binary, as it was exported.`,
+        );
       }
       return layout;
     });

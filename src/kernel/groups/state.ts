@@ -58,7 +58,11 @@ export class StateLayout {
       );
       this.counterOf[i] = this.counter(`${i}.count`, filter, [...new Set(skipping)].sort());
       this.counterOf[i].members.push(i);
-      return Object.entries(reducer.fields).map(([name, field]) => field.onlyForManyRows && !manyRows ? undefined : this.slots.push({ ...field, name: `${i}.${name}` }) - 1);
+      return Object.entries(reducer.fields).map(([name, field]) =>
+        field.onlyForManyRows && !manyRows
+          ? undefined
+          : this.slots.push({ ...field, name: `${i}.${name}` }) - 1,
+      );
     });
     const sizes = this.slots.map(({ type }) => slotBytes(type) + (holdsBytes(type) ? 4 : 0));
     // Whole words first, which keeps them aligned.
@@ -104,7 +108,8 @@ export class StateLayout {
   }
 
   payloadAt(cells: StateCells): GroupPayload {
-    const partsAt = (type: DataType, slot: number): Value[] => partsOf(type).map((_, i) => cells[slot]![i]!.get());
+    const partsAt = (type: DataType, slot: number): Value[] =>
+      partsOf(type).map((_, i) => cells[slot]![i]!.get());
     return this.toPayload(this.slots.map(({ type }, slot) => new SqlValue(type, partsAt(type, slot))));
   }
 

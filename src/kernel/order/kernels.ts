@@ -7,14 +7,24 @@ import { fuse, mapFeed } from '../loop.ts';
 import { exportOutput, finishedGroups } from '../output/rows.ts';
 import { bucketOf } from '../states/stable-hash.ts';
 import { SqlValue } from '../values/value.ts';
-import { copyRanked, listedRows, rank, rankedRows, ranking, toList, toRange, valuesOfRanked } from './ranked.ts';
+import {
+  copyRanked,
+  listedRows,
+  rank,
+  rankedRows,
+  ranking,
+  toList,
+  toRange,
+  valuesOfRanked,
+} from './ranked.ts';
 import { sortEntries } from './sort.ts';
 import { sortKey } from './sort-key.ts';
 
 /** Turns a table's groups into ranked rows. A state in buckets is sorted by them. */
 export const rankGroups: Kernel = (blueprint) =>
   fuse('rankGroups', finishedGroups(blueprint), (group, pause) => {
-    const bucket = blueprint.spec.writes === 'buckets' ? bucketOf(group.keys(), ranking().buckets.get()) : undefined;
+    const bucket =
+      blueprint.spec.writes === 'buckets' ? bucketOf(group.keys(), ranking().buckets.get()) : undefined;
     const terms = bucket
       ? [{ value: new SqlValue(UINT64, [bucket.toI64U()]), descending: false, nullsFirst: false }]
       : group.terms();

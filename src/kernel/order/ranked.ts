@@ -1,4 +1,14 @@
-import { block, type I32, i32, increment, type Jump, loopWhile, uint32, variable, when } from '../../wasm/index.ts';
+import {
+  block,
+  type I32,
+  i32,
+  increment,
+  type Jump,
+  loopWhile,
+  uint32,
+  variable,
+  when,
+} from '../../wasm/index.ts';
 import { frame } from '../frame.ts';
 import type { Feed, Sink } from '../loop.ts';
 import type { RecordLayout } from '../partitions/records.ts';
@@ -43,7 +53,13 @@ export function keyOfRanked(row: I32): Bytes {
 }
 
 /** Keeps a row for sorting, unless the threshold rules it out. Only then are its values computed. */
-export function rank(layout: RecordLayout, key: Bytes, partition: I32, values: () => SqlValue[], pause: Jump): void {
+export function rank(
+  layout: RecordLayout,
+  key: Bytes,
+  partition: I32,
+  values: () => SqlValue[],
+  pause: Jump,
+): void {
   block((skip) => {
     const threshold = ranking().threshold.get();
     when(threshold, () => skip(compareSortKeys(key, threshold.add(Ranked.bytes)).ge(0)));

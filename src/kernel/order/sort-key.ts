@@ -35,7 +35,9 @@ const REVERSED = [7, 6, 5, 4, 3, 2, 1, 0, 8, 9, 10, 11, 12, 13, 14, 15];
  */
 export function sortKey(terms: readonly SortTerm[]): Bytes {
   const values = terms.map(({ value }) => zeroUnderNull(value));
-  const address = allocateScratch(values.reduce((words, value) => words.add(mostWords(value)), i32(0)).mul(8));
+  const address = allocateScratch(
+    values.reduce((words, value) => words.add(mostWords(value)), i32(0)).mul(8),
+  );
   const end = variable(address);
   const append = (word: I64): void => {
     int64.store(end.get(), word);
@@ -98,7 +100,12 @@ function spellBytes({ address, length }: Bytes, append: (word: I64) => void): vo
     const left = length.sub(at.get());
     const bytes = lowBytes(int64.load(address.add(at.get())), left.min(STRING_STEP));
     const vector = V128.splat('i64x2', bytes);
-    append(vector.shuffle(vector, REVERSED).i64Lane(0).or(left.min(STRING_STEP + 1).toI64U()));
+    append(
+      vector
+        .shuffle(vector, REVERSED)
+        .i64Lane(0)
+        .or(left.min(STRING_STEP + 1).toI64U()),
+    );
     done(left.leU(STRING_STEP));
     increment(at, STRING_STEP);
   });

@@ -60,7 +60,9 @@ export function sortEntries(first: I32, end: I32): void {
         when(run.isLoaded.get().not(), () => {
           // Keys that agree up to the end of one are equal.
           next(keyOfRanked(rowAt(from)).length.eq(depth));
-          eachEntry(from, to, (entry) => int64.store(entry, int64.load(keyOfRanked(rowAt(entry)).address.add(depth))));
+          eachEntry(from, to, (entry) =>
+            int64.store(entry, int64.load(keyOfRanked(rowAt(entry)).address.add(depth))),
+          );
         });
         when(
           to.sub(from).leU(SHORT_RUN),
@@ -120,7 +122,9 @@ function radixPass(from: I32, to: I32, depth: I32, spare: I32, offsets: I32, pus
     spread.isZero(),
     () => push(from, to, depth.add(8), 0),
     () => {
-      const shift = i64(64 - RADIX_BITS).sub(spread.leadingZeros()).max(0);
+      const shift = i64(64 - RADIX_BITS)
+        .sub(spread.leadingZeros())
+        .max(0);
       const offsetOf = (word: I64) => uint32.element(offsets, word.sub(lowest.get()).shrU(shift).toI32());
       fillMemory(offsets, 0, RADIX * 4);
       eachEntry(from, to, (entry) => increment(offsetOf(int64.load(entry)), ENTRY.bytes));

@@ -1,5 +1,6 @@
 import { block, type I32, i32, increment, int64, variable } from '../../wasm/index.ts';
 import type { Blueprint } from '../blueprint.ts';
+import { asFilter } from '../expressions/evaluate.ts';
 import { frame } from '../frame.ts';
 import { exportLoop, type Feed } from '../loop.ts';
 import type { SortTerm } from '../order/sort-key.ts';
@@ -45,7 +46,10 @@ export function finishedGroups(blueprint: Blueprint): Feed<FinishedGroup> {
   return (address, visit) =>
     blueprint.table.groups(address, (group) =>
       block((skip) => {
-        const { finished, isWanted } = (blueprint.spec.writes === 'rows' ? finalized : exported)(blueprint, group);
+        const { finished, isWanted } = (blueprint.spec.writes === 'rows' ? finalized : exported)(
+          blueprint,
+          group,
+        );
         skip(isWanted.not());
         visit(finished);
       }),
@@ -66,10 +70,11 @@ function finalized(blueprint: Blueprint, { key, state }: Group): Outcome {
     return blueprint.state.finalize(state, column - keys.length, aggregate.type);
   });
   return {
-    isWanted: having === undefined ? i32(1) : compute(having).isTrue(),
+    isWanted: having === undefined ? i32(1) : compute(asFilter(having)).isTrue(),
     finished: {
       keys: () => [],
-      terms: () => order.map(({ expression, ...direction }) => ({ value: compute(expression), ...direction })),
+      terms: () =>
+        order.map(({ expression, ...direction }) => ({ value: compute(expression), ...direction })),
       values: () => outputs.map(({ expression }) => compute(expression)),
     },
   };

@@ -79,7 +79,8 @@ export class RecordLayout {
     );
     const key = this.keys.restore(words, (length) => nextTail(BINARY, length).bytes.address);
     const values = this.fields.map(({ type }, i) => {
-      const value = hasTail(type) ? nextTail(type, uint32.load(address, this.offsets[i]))
+      const value = hasTail(type)
+        ? nextTail(type, uint32.load(address, this.offsets[i]))
         : loadSlot(type, address, this.offsets[i]);
       const flag = this.nullable.indexOf(i);
       if (flag < 0) return value;

@@ -23,7 +23,9 @@ export class StateColumns {
 
   fieldsFor({ keys, groupingSets, outputs, columns }: Plan): Field[] {
     const nameOf = (key: number): string => {
-      const output = outputs.find(({ expression }) => expression.kind === 'column' && expression.index === key);
+      const output = outputs.find(
+        ({ expression }) => expression.kind === 'column' && expression.index === key,
+      );
       const expression = keys[key]!;
       return output?.name ?? (expression.kind === 'column' ? columns[expression.index]!.name : `#key.${key}`);
     };
@@ -76,5 +78,9 @@ function storedType(type: DataType): DataType {
 }
 
 export function refuseUnless(condition: I32): void {
-  failIf(condition.not(), 'invalid_state', 'The state holds values that no aggregation gives. Export it again.');
+  failIf(
+    condition.not(),
+    'invalid_state',
+    'The state holds values that no aggregation gives. Export it again.',
+  );
 }

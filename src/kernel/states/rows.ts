@@ -23,7 +23,11 @@ function stateValues(blueprint: Blueprint): Feed<{ keys: SqlValue[]; values: Sql
 export function stateRows(blueprint: Blueprint): Feed<Row> {
   return (position, visit) =>
     stateValues(blueprint)(position, ({ keys, values }) =>
-      visit({ keys: () => keys, codes: () => [], payload: () => blueprint.stateColumns.import(values, firstRow()) }),
+      visit({
+        keys: () => keys,
+        codes: () => [],
+        payload: () => blueprint.stateColumns.import(values, firstRow()),
+      }),
     );
 }
 
