@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { column, decimal, TYPES } from '../support/index.ts';
+import { column, decimal, Random, TYPES } from '../support/index.ts';
 import { cases, expectValues, randomTable, valuesOf } from './oracle.ts';
 
 const NUMBERS = cases(
@@ -25,6 +25,18 @@ test.each([
 test('floats print their shortest digits', async () => {
   const values = [0.1, 1e-4, 9e-5, 123.456, -7, 1e9, 999_999_999.999_999, 1e15, 1e16, 1.5e300, 0.1 + 0.2];
   await expectValues({ a: column(TYPES.float64, values) }, ['a::varchar']);
+});
+
+test.each(['float32', 'float64'])('%s prints and reads back at every size', async (name) => {
+  const random = new Random(7);
+  const values = Array.from({ length: 20_000 }, (_, i) => {
+    const value = (i % 7 ? random.fraction() - 0.5 : 1) * 2 ** random.between(-16, 56);
+    const short = Number(value.toPrecision(random.between(1, 20)));
+    return name === 'float32' ? Math.fround(short) : short;
+  });
+  const texts = values.map((value) => value.toPrecision(random.between(14, 19)));
+  const table = { a: column(TYPES[name], values), s: column(TYPES.string, texts) };
+  await expectValues(table, ['a::varchar', 's::double'], { tolerance: 0 });
 });
 
 test('a decimal of 256 bits converts where it fits', async () => {

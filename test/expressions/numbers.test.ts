@@ -95,8 +95,8 @@ test.each(['moderate', 'full'] as const)('powers and logarithms over the %s rang
   await expectValues(
     randomTable({ a: TYPES.float64, b: TYPES.float64 }, { range, edges: 0.2 }),
     cases(`sqrt(a) ; cbrt(a) ; exp(a) ; 1 / exp(a) ; ln(a) ; log2(a) ; log10(a) ; log(a) ; pow(a, b) ; pow(a, 2) ; a ** 3 ; pow(a, 0.5)
-      pow(abs(a), b / 100) ; sin(a) ; cos(a) ; tan(a) ; asin(a) ; acos(a) ; atan(a) ; atan2(a, b) ; degrees(a) ; radians(a) ; pi() * a`),
-    { tolerance: 1e-13 },
+      pow(abs(a), b / 100) ; pow(1 + b / 1e6, a * 100) ; ln(1 + b / 1e9) * 1e9 ; sin(a) ; cos(a) ; tan(a) ; asin(a) ; acos(a) ; atan(a) ; atan2(a, b) ; degrees(a) ; radians(a) ; pi() * a`),
+    { tolerance: 1e-15 },
   );
 });
 
@@ -104,7 +104,9 @@ test('logarithms and powers are exact where the answer is whole', async () => {
   const table = { n: column(TYPES.int32, [...Array(23).keys()]) };
   await expectValues(
     table,
-    cases('log10(pow(10, n)) ; log2(pow(2, n)) ; pow(3, n) ; ln(1 + n * 0) ; exp(n * 0)'),
+    cases(
+      'log10(pow(10, n)) ; log2(pow(2, n)) ; pow(-3, n) ; pow(n, 3) ; pow(n * n, 1.5) ; ln(1 + n * 0) ; exp(n * 0)',
+    ),
     { tolerance: 0 },
   );
 });

@@ -1,6 +1,6 @@
 import { type ErrorCode, SwissaggError } from '../../core/errors.ts';
 import type { Lease } from '../../memory/lease.ts';
-import { type Callable, I32, type I64, imported, type Kind, trap, when } from '../../wasm/index.ts';
+import { type Callable, F64, I32, type I64, imported, type Kind, trap, when } from '../../wasm/index.ts';
 import { resource } from './constants.ts';
 
 /** What a host function knows about the kernel that is calling it. */
@@ -38,9 +38,20 @@ export function hostFunction<const P extends readonly Kind[], const R extends re
   return imported(name, parameters, results);
 }
 
+const mathFunctions: Record<string, unknown> = {};
+
+/** A function of `Math`. It is imported as it is, which lets V8 call it without entering JavaScript. */
+export function mathFunction<const P extends readonly (typeof F64)[]>(
+  name: keyof Math & string,
+  parameters: P,
+): Callable<P, [typeof F64]> {
+  mathFunctions[name] = Math[name];
+  return imported(name, parameters, [F64]);
+}
+
 export function hostImports(host: Host, memory: WebAssembly.Memory): WebAssembly.Imports {
   const functions = [...implementations].map(([name, call]) => [name, call.bind(undefined, host)]);
-  return { host: { memory, ...Object.fromEntries(functions) } };
+  return { host: { memory, ...mathFunctions, ...Object.fromEntries(functions) } };
 }
 
 interface Failure {

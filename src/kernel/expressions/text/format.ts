@@ -2,18 +2,19 @@ import { shortenFloat32 } from '../../../core/floats.ts';
 import type { TypeOf } from '../../../core/types.ts';
 import { SECOND, zoneOf } from '../../../sql/typing/clock.ts';
 import { powerOfTen, WORD_PRECISION } from '../../../sql/typing/numbers.ts';
-import { F64, I32, I64, i32, i64, when } from '../../../wasm/index.ts';
+import { block, F64, I32, I64, i32, i64, when } from '../../../wasm/index.ts';
 import { resource } from '../../runtime/constants.ts';
 import { type Host, hostFunction } from '../../runtime/host.ts';
 import { allocateScratch, returnScratch } from '../../runtime/region.ts';
 import { anyOf, type Bytes, type SqlValue } from '../../values/value.ts';
+import { digitsOfFloat } from '../numbers/digits.ts';
 import { absolute } from '../numbers/integers.ts';
 import { failUnless, overflow } from '../operation.ts';
 import { civilDate } from '../time/calendar.ts';
 import { Timeline } from '../time/convert.ts';
 import { printOffset } from '../time/strftime.ts';
-import { checkLength, chooseBytes } from './build.ts';
-import { Printer } from './printer.ts';
+import { bytesVariable, checkLength, chooseBytes, EMPTY } from './build.ts';
+import { Printer, wholePowerOfTen } from './printer.ts';
 
 /** Room for any number or time. */
 const LONGEST = 256;
@@ -74,28 +75,28 @@ function floatText(value: number): string {
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
 
-/** Decimals of up to 15 digits all have different doubles, so one that gives this double is its shortest form. */
-function formatFloat(value: F64, { bits }: TypeOf<'float'>): Bytes {
-  const general = (): Bytes => onHost(i32(LONGEST), (target) => hostFloat(target, value, bits));
-  if (bits !== 64) return general();
-  const size = value.abs();
-  const millionths = size.mul(1e6).nearest();
-  const isShort = millionths
-    .div(1e6)
-    .eq(size)
-    .and(size.lt(1e9))
-    .and(size.ge(1e-4).or(size.eq(0)));
-  const short = (out: Printer): void => {
-    const digits = millionths.toI64();
-    out.minusIf(value.bits().lt(0));
-    out.digits(digits.divU(1e6), 1);
-    when(
-      digits.remU(1e6).isZero(),
-      () => out.text('.0'),
-      () => out.fraction(digits.remU(1e6), 6),
-    );
-  };
-  return chooseBytes(isShort, () => printed(short), general);
+function formatFloat(value: F64, type: TypeOf<'float'>): Bytes {
+  const bits = type.bits === 64 ? 64 : 32;
+  const result = bytesVariable(EMPTY);
+  block((done) => {
+    block((unusual) => {
+      const { digits, places } = digitsOfFloat(value.abs(), bits, unusual);
+      const one = wholePowerOfTen(places.min(WORD_PRECISION));
+      const print = (out: Printer): void => {
+        out.minusIf(value.lt(0));
+        out.digits(digits.divU(one), 1);
+        when(
+          digits.remU(one).isZero(),
+          () => out.text('.0'),
+          () => out.fraction(digits.remU(one), places),
+        );
+      };
+      result.set(printed(print));
+      done();
+    });
+    result.set(onHost(i32(LONGEST), (target) => hostFloat(target, value, bits)));
+  });
+  return result.get();
 }
 
 const hostDecimal = hostFunction(

@@ -1,7 +1,14 @@
 import { SwissaggError } from '../../../core/errors.ts';
 import { type DataType, typeName } from '../../../core/types.ts';
 import { isDated, SECOND } from '../../../sql/typing/clock.ts';
-import { decimal, isExact, scaleOf, WORD_PRECISION } from '../../../sql/typing/numbers.ts';
+import {
+  decimal,
+  isExact,
+  isNumeric,
+  powerOfTen,
+  scaleOf,
+  WORD_PRECISION,
+} from '../../../sql/typing/numbers.ts';
 import { parseText } from '../../../sql/typing/parse.ts';
 import {
   block,
@@ -24,12 +31,12 @@ import { hostFunction } from '../../runtime/host.ts';
 import { allocateScratch } from '../../runtime/region.ts';
 import { Int128 } from '../../values/int128.ts';
 import { loadSlot } from '../../values/slots.ts';
-import { type Bytes, holdsBytes, SqlValue, SqlVariable } from '../../values/value.ts';
+import { anyOf, type Bytes, holdsBytes, SqlValue, SqlVariable } from '../../values/value.ts';
 import { laneMemory } from '../lane-memory.ts';
 import { roundedTo } from '../numbers/arithmetic.ts';
+import { floatOfDigits, MOST_PLACES } from '../numbers/digits.ts';
 import { rescale } from '../numbers/exact.ts';
-import { absolute, checkedAdd } from '../numbers/integers.ts';
-import { tenToThe } from '../numbers/rounding.ts';
+import { checkedAdd } from '../numbers/integers.ts';
 import { monthNumber, monthStart } from '../time/calendar.ts';
 import { Timeline } from '../time/convert.ts';
 import { wholePowerOfTen } from './printer.ts';
@@ -44,9 +51,21 @@ export function parseValue(text: Bytes, type: DataType, orNull: boolean): SqlVal
       result.set(new SqlValue(type, parts));
       done();
     });
+    if (orNull && (isNumeric(type) || isDated(type))) {
+      result.set(SqlValue.null(type));
+      done(isPlainWord(text));
+    }
     result.set(parseOnHost(text, type, orNull));
   });
   return result.get();
+}
+
+/** Empty, or starting with a letter and not ending as nan, inf and infinity do. */
+function isPlainWord({ address, length }: Bytes): I32 {
+  const lowered = (at: I32): I32 => uint8.load(at).or(0x20);
+  const last = lowered(address.add(length.max(1)).sub(1));
+  const mayBeFloat = anyOf([...'nfy'].map((letter) => last.eq(letter.charCodeAt(0))))!;
+  return length.isZero().or(lowered(address).sub('a'.charCodeAt(0)).ltU(26).and(mayBeFloat.not()));
 }
 
 function parseUsual(text: Bytes, type: DataType, unusual: Jump): readonly Value[] | undefined {
@@ -55,13 +74,9 @@ function parseUsual(text: Bytes, type: DataType, unusual: Jump): readonly Value[
   const [digits, places] = scanNumber(text.address, text.length);
   unusual(places.lt(0));
   if (type.kind === 'float') {
-    // Both operands are exact, so the quotient is correctly rounded. A zero would lose its sign.
-    unusual(
-      absolute(digits)
-        .gtU(2 ** 53)
-        .or(digits.isZero().and(isByte(text.address, 0, '-'))),
-    );
-    return [roundedTo(type, digits.toF64().div(tenToThe(places)))];
+    // A zero would lose its sign.
+    unusual(digits.isZero().and(isByte(text.address, 0, '-')));
+    return [roundedTo(type, floatOfDigits(digits, places, unusual))];
   }
   const scale = scaleOf(type);
   if (scale < 0 || scale > WORD_PRECISION || type.bits === 256) return undefined;
@@ -86,7 +101,7 @@ const scanNumber = routine('scanNumber', [I32, I32], [I64, I32], (address, lengt
   const refuseIf = (condition: I32): void => when(condition, () => leave(i64(0), i32(-1)));
   const isNegative = isByte(address, 0, '-');
   const [first, end] = [address.add(isNegative), address.add(length)];
-  refuseIf(length.sub(isNegative).sub(1).geU(WORD_PRECISION));
+  refuseIf(length.sub(isNegative).sub(1).gtU(MOST_PLACES));
   const [digits, places] = [variable(i64(0)), variable(i32(0))];
   forRange(first, end, 1, (at, next) => {
     const digit = digitAt(at);
@@ -96,6 +111,7 @@ const scanNumber = routine('scanNumber', [I32, I32], [I64, I32], (address, lengt
       places.set(after);
       next();
     });
+    refuseIf(digits.get().geU(powerOfTen(WORD_PRECISION - 1)));
     digits.set(digits.get().mul(10).add(digit.toI64U()));
   });
   return [isNegative.select(digits.get().neg(), digits.get()), places.get()];

@@ -6,6 +6,7 @@ import {
   i32,
   increment,
   int64,
+  type Like,
   loopWhile,
   repeat,
   routine,
@@ -75,7 +76,7 @@ export class Printer {
   }
 
   /** An unsigned number, with zeros in front up to `width`. */
-  digits(value: I64, width: number): void {
+  digits(value: I64, width: Like<I32>): void {
     const at = this.cursor.get();
     const inFull = (): I32 => writeDigits(at, value, width);
     const asPair = (): I32 => {
@@ -96,7 +97,7 @@ export class Printer {
   }
 
   /** The point and `width` digits of a fraction other than zero, without the zeros at their end. */
-  fraction(value: I64, width: number): void {
+  fraction(value: I64, width: Like<I32>): void {
     this.text('.');
     this.digits(value, width);
     repeat((again) => {

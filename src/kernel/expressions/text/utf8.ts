@@ -17,6 +17,7 @@ import {
   when,
 } from '../../../wasm/index.ts';
 import { constantBytes } from '../../runtime/constants.ts';
+import { lowBytes } from '../../values/bytes.ts';
 import type { Bytes } from '../../values/value.ts';
 
 export const VECTOR_BYTES = 16;
@@ -36,17 +37,11 @@ export function hasHighBit(vector: V128): I32 {
   return vector.i64Lane(0).or(vector.i64Lane(1)).and(0x8080_8080_8080_8080n).ne(0);
 }
 
-/** Folds the text 16 bytes at a time, with zeros after its end. */
-function foldVectors({ address, length }: Bytes, combine: (total: V128, vector: V128) => V128): V128 {
-  const total = variable(combine(splat(0), firstBytes(vector128.load(address), length)));
-  forRange(VECTOR_BYTES, length, VECTOR_BYTES, (at) =>
-    total.set(combine(total.get(), firstBytes(vector128.load(address.add(at)), length.sub(at)))),
-  );
-  return total.get();
-}
-
-export function isAscii(text: Bytes): I32 {
-  return hasHighBit(foldVectors(text, (total, vector) => total.or(vector))).not();
+function isAscii({ address, length }: Bytes): I32 {
+  const whole = length.and(-VECTOR_BYTES);
+  const bits = variable(firstBytes(vector128.load(address.add(whole)), length.sub(whole)));
+  forRange(address, address.add(whole), VECTOR_BYTES, (at) => bits.set(bits.get().or(vector128.load(at))));
+  return hasHighBit(bits.get()).not();
 }
 
 export function isContinuation(byte: I32): I32 {
@@ -60,17 +55,13 @@ function countContinuations(word: I64): I32 {
 }
 
 export function countCharacters(text: Bytes): I32 {
-  const count = variable(text.length);
-  forRange(0, text.length, VECTOR_BYTES, (at) => {
-    const vector = firstBytes(vector128.load(text.address.add(at)), text.length.sub(at));
-    when(hasHighBit(vector), () =>
-      increment(
-        count,
-        countContinuations(vector.i64Lane(0))
-          .add(countContinuations(vector.i64Lane(1)))
-          .neg(),
-      ),
-    );
+  const { address, length } = text;
+  const count = variable(length);
+  when(isAscii(text).not(), () => {
+    const subtract = (word: I64): void => increment(count, countContinuations(word).neg());
+    const whole = address.add(length.and(-8));
+    forRange(address, whole, 8, (at) => subtract(int64.load(at)));
+    subtract(lowBytes(int64.load(whole), length.and(7)));
   });
   return count.get();
 }
