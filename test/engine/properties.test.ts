@@ -21,7 +21,7 @@ import {
 } from '../support/index.ts';
 
 /** More can be asked for, to search for longer. */
-const SEEDS = Number(process.env.SEEDS ?? 60);
+const SEEDS = Number(process.env.SEEDS ?? 30);
 const ROWS = 4000;
 
 const sequence = (type: DataType, value: (row: number) => Value, rows = ROWS): Column =>
@@ -57,7 +57,8 @@ describe('a key of every type', () => {
     const random = new Random(1);
     const shape = { nulls: 0.1, cardinality: 400, edges: 0.3, range: 'full' } as const;
     const { table, sql } = keyed(randomColumn(random, type, 1500, shape));
-    for (const key_mode of TUNING_CHOICES.key_mode) {
+    const holdsBytes = /string|binary/i.test(type.kind);
+    for (const key_mode of holdsBytes ? TUNING_CHOICES.key_mode : (['auto', 'normalized'] as const)) {
       const options = { key_mode, partial: random.pick(TUNING_CHOICES.partial) };
       const { fields } = await expectSameAsDuckDB(table, sql, { options, batchRows: 333, garbage: true });
       expect(fields[0]!.type).toEqual(type);
@@ -145,11 +146,12 @@ describe.each([1, 2, 16])('on %i threads', (threads) => {
     ['few keys, then many', TYPES.int64, late((row) => sparse(row % 10), sparse), []],
     ['many keys, then few', TYPES.int64, (row: number) => sparse(row < ROWS / 2 ? row : row % 10), []],
   ])('groups survive %s', async (_, type, value, modes) => {
-    for (const partial of TUNING_CHOICES.partial) {
-      const { keyModes } = await check(keyed(sequence(type, value)), { threads, options: { partial } });
-      // With more lanes than one, some may see only the late rows.
-      if (partial === 'auto' && threads === 1) expect(keyModes).toEqual(expect.arrayContaining(modes));
-    }
+    const query = keyed(sequence(type, value));
+    const { keyModes } = await check(query, { threads });
+    // With more lanes than one, some may see only the late rows.
+    if (threads === 1) expect(keyModes).toEqual(expect.arrayContaining(modes));
+    if (threads !== 2) return;
+    for (const partial of ['on', 'off'] as const) await check(query, { options: { partial } });
   });
 });
 

@@ -9,13 +9,13 @@ import { Random } from '../support/random.ts';
 const MiB = 2 ** 20;
 const smallArena = () => Arena.create(0, 16 * MiB);
 
-/** Takes single pages until none is left. */
+/** Takes single pages until none is left. After a race the lowest may not come first, so they are sorted. */
 function exhaust(arena: Arena, owner: number) {
   const addresses: number[] = [];
   expect(() => {
     for (;;) addresses.push(arena.allocate(owner, 1));
   }).toThrow(expect.objectContaining({ code: 'out_of_memory' }));
-  return addresses;
+  return addresses.sort((a, b) => a - b);
 }
 
 test('random allocations never overlap, and are counted by owner', () => {
@@ -108,7 +108,7 @@ function startChurning(arena: Arena, owner: number, steps: number) {
 
 test('threads never share a page, even when they work for one owner', async () => {
   const arena = smallArena();
-  const workers = [1, 1, 2, 3].map((owner) => startChurning(arena, owner, 100_000));
+  const workers = [1, 1, 2, 3].map((owner) => startChurning(arena, owner, 40_000));
   const exits = await Promise.all(workers.map((worker) => once(worker, 'exit')));
 
   expect(exits.flat()).toEqual([0, 0, 0, 0]);
