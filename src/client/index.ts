@@ -2,6 +2,7 @@ import type { Table } from 'apache-arrow';
 import type { OutputOptions } from '../core/output.ts';
 import type { Query, QueryOptions } from '../core/query.ts';
 import type { ColumnSummary } from '../core/schema.ts';
+import type { MergeOptions, PartialOptions } from '../core/states.ts';
 import type { ClientInput } from './input.ts';
 import { type Row, readRows } from './rows.ts';
 import { type Call, type ClientOptions, Transport } from './transport.ts';
@@ -10,6 +11,7 @@ export { type ErrorCode, SwissaggError } from '../core/errors.ts';
 export type { Format, OutputOptions } from '../core/output.ts';
 export type { Query, QueryOptions, ShortQuery } from '../core/query.ts';
 export type { ColumnSummary } from '../core/schema.ts';
+export type { MergeOptions, PartialOptions } from '../core/states.ts';
 export type { ClientInput } from './input.ts';
 export type { Row, Value } from './rows.ts';
 export type { ClientOptions } from './transport.ts';
@@ -44,8 +46,7 @@ class Client {
 
   /** The result as an Arrow IPC stream, or in the `format` asked for. */
   aggregate(input: ClientInput, query: Query, options?: QueryOptions & OutputOptions): Promise<Uint8Array> {
-    const call = queryCall('v1/aggregate', input, query, options);
-    return this.#transport.send(call, async (response) => new Uint8Array(await response.arrayBuffer()));
+    return this.#transport.bytes(queryCall('v1/aggregate', input, query, options));
   }
 
   /** As `aggregate`, in chunks. */
@@ -72,6 +73,26 @@ class Client {
   /** As `aggregateToRows`, without holding them all. */
   async *iterateRows(input: ClientInput, query: Query, options?: QueryOptions): AsyncIterable<Row> {
     for await (const rows of this.#rowChunks(input, query, options)) yield* rows;
+  }
+
+  /** A state: what the input has come to, for `merge` to finish here or anywhere else. */
+  partial(input: ClientInput, query: Query, options?: PartialOptions): Promise<Uint8Array> {
+    return this.#transport.bytes(queryCall('v1/partial', input, query, options));
+  }
+
+  /** As `partial`, in chunks. */
+  partialToStream(input: ClientInput, query: Query, options?: PartialOptions): AsyncIterable<Uint8Array> {
+    return this.#transport.stream(queryCall('v1/partial', input, query, options));
+  }
+
+  /** Merges states that come back to back, in that order, into rows or into a state. */
+  merge(states: ClientInput, options?: MergeOptions & OutputOptions): Promise<Uint8Array> {
+    return this.#transport.bytes(queryCall('v1/merge', states, {}, options));
+  }
+
+  /** As `merge`, in chunks. */
+  mergeToStream(states: ClientInput, options?: MergeOptions & OutputOptions): AsyncIterable<Uint8Array> {
+    return this.#transport.stream(queryCall('v1/merge', states, {}, options));
   }
 
   /** Runs the query and tells how it ran. */

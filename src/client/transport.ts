@@ -74,6 +74,10 @@ export class Transport {
     }
   }
 
+  bytes(call: Call): Promise<Uint8Array> {
+    return this.send(call, async (response) => new Uint8Array(await response.arrayBuffer()));
+  }
+
   /** The response's chunks. Once the first has been given, a failure is final. */
   async *stream(call: Call): AsyncGenerator<Uint8Array, void> {
     const body = await this.send(call, (response) => response.body!);

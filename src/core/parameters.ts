@@ -8,6 +8,7 @@ import {
   type QueryOptions,
   type ShortQuery,
 } from './query.ts';
+import { EMIT_CHOICES, type MergeOptions } from './states.ts';
 
 /** A URL parameter, and the command-line flag of the same name, as JSON Schema. */
 export interface Parameter {
@@ -61,6 +62,36 @@ export const OUTPUT_PARAMETERS = {
   compression: choice(COMPRESSIONS, 'Compresses the buffers of an Arrow result'),
   formulas: choice(FORMULA_CHOICES, 'Whether CSV text that looks like a formula gets an apostrophe'),
 } satisfies Record<keyof OutputOptions, Parameter>;
+
+export const BUCKET_PARAMETERS = {
+  buckets: count(
+    1,
+    'Cuts the state into states of bounded size, each with keys of one bucket out of this many',
+  ),
+};
+
+export const MERGE_PARAMETERS = {
+  emit: choice(EMIT_CHOICES, "Final rows, a state, or one bucket's rows, not yet sorted or limited"),
+  ...BUCKET_PARAMETERS,
+} satisfies Record<keyof MergeParameters, Parameter>;
+
+export type MergeParameters = Omit<MergeOptions, keyof QueryOptions>;
+
+/** Refuses a format that has no place for the metadata of what is emitted. */
+export function assertEmittable({ emit, format, compression }: MergeParameters & OutputOptions): void {
+  if (emit === 'state' && (compression || (format ?? 'arrow') !== 'arrow')) {
+    throw new SwissaggError(
+      'invalid_option',
+      'A state is a plain Arrow stream. Leave format and compression out.',
+    );
+  }
+  if (emit === 'bucket' && format && !format.startsWith('arrow')) {
+    throw new SwissaggError(
+      'invalid_option',
+      'emit=bucket needs the metadata of format arrow or arrow-file.',
+    );
+  }
+}
 
 export interface QueryParameters extends ShortQuery, Omit<QueryOptions, 'signal'> {
   readonly sql?: string;

@@ -1,6 +1,7 @@
 import type { Table } from 'apache-arrow';
 import type { Query, QueryOptions } from '../core/query.ts';
 import type { Field, InputField } from '../core/schema.ts';
+import type { Emit, MergeOptions, PartialOptions } from '../core/states.ts';
 import type { ResultBatch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
 
@@ -48,17 +49,7 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-export interface PartialOptions extends QueryOptions {
-  /** Cuts the state into states of bounded size, each with keys of one bucket out of this many. */
-  readonly buckets?: number;
-}
-
-/** Final rows, a state, or the rows of one bucket with DISTINCT, ORDER BY, LIMIT and OFFSET left to do. */
-export type Emit = 'rows' | 'state' | 'bucket';
-
-export interface MergeOptions extends PartialOptions {
-  readonly emit?: Emit;
-}
+export type { Emit, MergeOptions, PartialOptions };
 
 /** What the engine holds now, and what it has done since it started. */
 export interface Usage {
@@ -106,6 +97,8 @@ export interface Result {
 
 export interface Stream {
   readonly bucket?: number;
+  /** Of its schema. */
+  readonly metadata?: ReadonlyMap<string, string>;
   /** A piece is valid until the next is asked for. */
   pieces(): Iterable<Uint8Array>;
 }

@@ -3,6 +3,7 @@ import { toChunks } from '../arrow/write/index.ts';
 import { SwissaggError } from '../core/errors.ts';
 import { parseChoice, parseCount, parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
+import { EMIT_CHOICES } from '../core/states.ts';
 import type { Engine, EngineOptions, Input, MergeOptions, PartialOptions, Result, Usage } from './api.ts';
 import { Execution, type Target } from './execution.ts';
 import { openSource } from './input/index.ts';
@@ -131,7 +132,7 @@ class LocalEngine implements Engine {
 }
 
 function targetOf(emit: unknown, buckets: unknown): Target {
-  const target = { emit: parseChoice('emit', emit, ['rows', 'state', 'bucket']) };
+  const target = { emit: parseChoice('emit', emit, EMIT_CHOICES) };
   if (buckets === undefined) return target;
   if (emit !== 'state')
     throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');

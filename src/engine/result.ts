@@ -1,4 +1,4 @@
-import { writeIpc } from '../arrow/write/index.ts';
+import { toChunks, writeIpc } from '../arrow/write/index.ts';
 import type { Field } from '../core/schema.ts';
 import type { ResultBatch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
@@ -42,6 +42,7 @@ export class ArenaResult implements Result {
   streams(): Stream[] {
     return this.parts.map(({ batches, metadata, bucket }) => ({
       bucket,
+      metadata,
       pieces: () => writeIpc(this.fields, this.read(batches), { metadata }),
     }));
   }
@@ -75,6 +76,14 @@ export function byteLengthOf(streams: readonly Stream[]): number {
   let bytes = 0;
   for (const stream of streams) for (const piece of stream.pieces()) bytes += piece.length;
   return bytes;
+}
+
+/** The streams back to back, in chunks that are the caller's to keep. */
+export function chunksOf(streams: readonly Stream[]): Iterable<Uint8Array> {
+  function* pieces(): Iterable<Uint8Array> {
+    for (const stream of streams) yield* stream.pieces();
+  }
+  return toChunks(pieces());
 }
 
 /** The streams back to back, in memory of their own. Out of shared memory, only `fill` copies at full speed. */

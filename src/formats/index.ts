@@ -7,7 +7,11 @@ import { CSV_DIALECT, SPREADSHEET_DIALECT } from './dialects.ts';
 import { csvLayout, jsonLayout, ndjsonLayout, writeText } from './text.ts';
 
 /** Turns rows into chunks of bounded size, one at a time. The chunks are copies, and outlive the batches. */
-export type Encoder = (fields: readonly Field[], batches: Iterable<ResultBatch>) => Iterable<Uint8Array>;
+export type Encoder = (
+  fields: readonly Field[],
+  batches: Iterable<ResultBatch>,
+  metadata?: ReadonlyMap<string, string>,
+) => Iterable<Uint8Array>;
 
 export async function loadEncoder(
   format: Format,
@@ -26,7 +30,7 @@ export async function loadEncoder(
         file: format === 'arrow-file',
         compressor: compression && (await loadCompressor(compression)),
       };
-      return (fields, batches) => toChunks(writeIpc(fields, batches, options));
+      return (fields, batches, metadata) => toChunks(writeIpc(fields, batches, { ...options, metadata }));
     }
     case 'json':
       return (fields, batches) => writeText(fields, batches, jsonLayout(fields));

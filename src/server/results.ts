@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SwissaggError } from '../core/errors.ts';
 import { FORMATS, type Format, MEDIA_TYPES, type OutputOptions } from '../core/output.ts';
 import type { Result, Statistics } from '../engine/api.ts';
+import { byteLengthOf, chunksOf } from '../engine/result.ts';
 import { loadEncoder } from '../formats/index.ts';
 import type { Exchange } from './exchange/exchange.ts';
 
@@ -19,7 +20,23 @@ export async function resultSender(
   return async (exchange, result) => {
     try {
       noteStatistics(reply, result.statistics);
-      await exchange.send(contentType, encode(result.fields, result.batches()));
+      await exchange.send(
+        contentType,
+        encode(result.fields, result.batches(), result.streams()[0]!.metadata),
+      );
+    } finally {
+      result.release();
+    }
+  };
+}
+
+/** A state is always an Arrow stream, and has a length however long it is. */
+export function stateSender(reply: FastifyReply): ResultSender {
+  return async (exchange, result) => {
+    try {
+      noteStatistics(reply, result.statistics);
+      const streams = result.streams();
+      await exchange.send(MEDIA_TYPES.arrow, chunksOf(streams), byteLengthOf(streams));
     } finally {
       result.release();
     }

@@ -20,6 +20,16 @@ export const RESULT_RESPONSE = {
   ),
 };
 
+export const STATES_BODY = {
+  description: 'One or more states, back to back, whatever the Content-Type',
+  content: { [MEDIA_TYPES.arrow]: { schema: BYTES } },
+};
+
+export const STATE_RESPONSE = {
+  description: 'A state, or with `buckets` several back to back',
+  content: STATES_BODY.content,
+};
+
 export const PROBLEM_RESPONSE = {
   description: 'RFC 9457 problem details',
   content: {

@@ -8,6 +8,8 @@ interface Entry {
 
 export const COMMANDS: Readonly<Record<string, Entry>> = {
   query: { summary: 'Aggregate Arrow files, or standard input', load: () => import('./query.ts') },
+  partial: { summary: 'Aggregate into a state, for merge to finish', load: () => import('./partial.ts') },
+  merge: { summary: 'Merge states into rows, or into one state', load: () => import('./merge.ts') },
   schema: {
     summary: 'List the columns of an Arrow file, as queries see them',
     load: () => import('./schema.ts'),

@@ -67,7 +67,7 @@ export class Exchange {
   }
 
   /** Sends the response, asking for each chunk only when the client has room for it. */
-  async send(contentType: string, body: Iterable<Uint8Array>): Promise<void> {
+  async send(contentType: string, body: Iterable<Uint8Array>, length?: number): Promise<void> {
     // Many clients cannot read while they send, and the engine may not have needed the last bytes.
     while (!this.upload.ended) await this.upload.next();
     this.signal.throwIfAborted();
@@ -76,7 +76,7 @@ export class Exchange {
     let held: Uint8Array | undefined;
     for (const chunk of body) {
       if (held) {
-        if (!this.reply.raw.headersSent) this.writeHead(contentType);
+        if (!this.reply.raw.headersSent) this.writeHead(contentType, length);
         await this.write(held);
       }
       held = chunk;

@@ -6,10 +6,12 @@ import { metrics } from './metrics.ts';
 import { openapi } from './openapi.ts';
 import { probes } from './probes.ts';
 import { inputSchema } from './schema.ts';
+import { states } from './states.ts';
 
 export const ROUTES: readonly Part[] = [
   aggregate,
   explain,
+  states,
   inputSchema,
   probes,
   metrics,
