@@ -1,8 +1,11 @@
-import { forRange, type I64, int64, onEntry, variable } from '../../wasm/index.ts';
+import { forRange, type I32, type I64, int64, onEntry, variable } from '../../wasm/index.ts';
 import { constantInteger } from '../runtime/constants.ts';
 import { lowBytes } from '../values/bytes.ts';
 import { canonicalFloat } from '../values/floats.ts';
 import { type Bytes, holdsBytes, type SqlValue } from '../values/value.ts';
+
+/** 2^64 divided by the golden ratio. */
+export const GOLDEN = 0x9e37_79b9_7f4a_7c15n;
 
 /**
  * Folds the 64-bit words of a value into `hash`, each as `hash = mix(hash ^ word)`. Sketches store the result,
@@ -13,10 +16,17 @@ import { type Bytes, holdsBytes, type SqlValue } from '../values/value.ts';
  * remaining 0 to 7 bytes with their number in the top byte.
  */
 export function hashValue(hash: I64, value: SqlValue): I64 {
-  if (holdsBytes(value.type)) return hashBytes(hash, value.bytes);
-  if (value.type.kind === 'boolean') return absorb(hash, value.boolean.toI64U());
-  if (value.type.kind === 'float') return absorb(hash, canonicalFloat(value.float).bits());
-  return value.words.reduce(absorb, hash);
+  return holdsBytes(value.type) ? hashBytes(hash, value.bytes) : wordsOf(value).reduce(absorb, hash);
+}
+
+/** Fibonacci hashing of a value without bytes to one of `places`. It spreads consecutive values evenly. */
+export function goldenIndex(value: SqlValue, places: I64): I32 {
+  return wordsOf(value)[0]!.mul(inRegister(GOLDEN)).shrU(32).mul(places).shrU(32).toI32();
+}
+
+function wordsOf(value: SqlValue): I64[] {
+  if (value.type.kind === 'boolean') return [value.boolean.toI64U()];
+  return value.type.kind === 'float' ? [canonicalFloat(value.float).bits()] : value.words;
 }
 
 function hashBytes(seed: I64, { address, length }: Bytes): I64 {

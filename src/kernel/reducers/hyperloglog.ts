@@ -10,6 +10,7 @@ import {
   i32,
   i64,
   increment,
+  onEntry,
   routine,
   uint8,
   uint32,
@@ -17,9 +18,10 @@ import {
   vector128,
   when,
 } from '../../wasm/index.ts';
+import { constantInteger } from '../runtime/constants.ts';
 import { type Bytes, SqlValue } from '../values/value.ts';
 import { bufferField, type StateBuffer } from './fields.ts';
-import { hashValue } from './hash.ts';
+import { GOLDEN, hashValue } from './hash.ts';
 import { type AggregateFunction, implementation, reducer } from './reducer.ts';
 import { borrowCopy } from './scratch.ts';
 import { Tally } from './tally.ts';
@@ -39,13 +41,15 @@ const RANK_BITS = 6;
 const CODE_BYTES = 4;
 const MOST_CODES = 256;
 const SPARSE_BYTES = 2 * MOST_CODES * CODE_BYTES;
-const SEED = 0x9e37_79b9_7f4a_7c15n;
 
 const CODE: DataType = { kind: 'integer', bits: 32, signed: false };
 const codes = new Tally({ types: [CODE] });
 
 function codeOf(value: SqlValue): I32 {
-  const hash = hashValue(i64(SEED), value);
+  const hash = hashValue(
+    onEntry('sketchSeed', () => constantInteger(GOLDEN)),
+    value,
+  );
   const rank = hash
     .shl(INDEX_BITS)
     .or(REGISTERS - 1)

@@ -1,10 +1,12 @@
 import {
   I32,
+  i32,
+  i64,
   increment,
   leave,
-  loop,
   loopWhile,
   perModule,
+  repeat,
   routine,
   variable,
   when,
@@ -14,64 +16,81 @@ import type { Bytes } from '../values/value.ts';
 import { RecordLayout } from './records.ts';
 import { borrowScratch } from './scratch.ts';
 
+const LAST_ROW = 2n ** 63n - 1n;
+
 /** Records with row numbers, which arrive in ascending runs, typically one from each lane. */
 export class NumberedRecords extends RecordLayout {
-  /** Sorts by row, in place, by merging the runs. There must be at least one record. */
-  restoreOrder(records: Bytes): void {
-    const sort = perModule(this, () =>
-      routine('restoreOrder', [I32, I32], [], (address, length) => {
-        when(this.endOfRun(address, address.add(length)).eq(address.add(length)), () => leave());
-        borrowScratch(length.add(8), (spare) => {
-          const [source, target] = [variable(address), variable(spare)];
-          loop((done) => {
-            const [from, to] = [source.get(), target.get()];
-            const isSorted = this.mergePairsOfRuns({ address: from, length }, to);
-            source.set(to);
-            target.set(from);
-            done(isSorted);
-          });
-          when(source.get().ne(address), () => copyWords(address, { address: spare, length }));
-        });
-      }),
+  /** Visits the records by row. There must be at least one. */
+  forEachInOrder(records: Bytes, visit: (record: I32) => void): void {
+    const reduce = perModule(this, () =>
+      routine('reduceToTwoRuns', [I32, I32], [I32], (address, length) =>
+        this.reduceToTwoRuns({ address, length }),
+      ),
     );
-    sort(records.address, records.length);
+    const { address, length } = records;
+    this.interleave(address, reduce(address, length), address.add(length), visit);
   }
 
-  /** Returns whether there was only one pair. */
+  /** Merges runs in place until at most two are left, and returns where the second starts. */
+  private reduceToTwoRuns({ address, length }: Bytes): I32 {
+    const end = address.add(length);
+    const middle = this.endOfRun(address, end);
+    when(this.endOfRun(middle, end).eq(end), () => leave(middle));
+    borrowScratch(length.add(8), (spare) => {
+      const [source, target] = [variable(address), variable(spare)];
+      repeat((again) => {
+        const [from, to] = [source.get(), target.get()];
+        source.set(to);
+        target.set(from);
+        again(this.mergePairsOfRuns({ address: from, length }, to).gtU(2));
+      });
+      when(source.get().ne(address), () => copyWords(address, { address: spare, length }));
+    });
+    return this.endOfRun(address, end);
+  }
+
+  /** Returns the number of pairs. */
   private mergePairsOfRuns({ address, length }: Bytes, target: I32): I32 {
     const end = address.add(length);
-    const [start, lastStart] = [variable(address), variable(address)];
-    loopWhile(
-      () => start.get().ltU(end),
-      () => {
-        const middle = this.endOfRun(start.get(), end);
-        const next = this.endOfRun(middle, end);
-        this.mergeRuns(start.get(), middle, next, target.add(start.get().sub(address)));
-        lastStart.set(start.get());
-        start.set(next);
-      },
-    );
-    return lastStart.get().eq(address);
-  }
-
-  private mergeRuns(start: I32, middle: I32, end: I32, target: I32): void {
-    const [left, right, cursor] = [variable(start), variable(middle), variable(target)];
-    loopWhile(
-      () => left.get().ltU(middle).and(right.get().ltU(end)),
-      () => {
-        const [a, b] = [left.get(), right.get()];
-        const takesLeft = this.row(a).get().le(this.row(b).get());
-        const record = takesLeft.select(a, b);
-        const size = this.sizeAt(record);
+    const [start, cursor, pairs] = [variable(address), variable(target), variable(i32(0))];
+    repeat((again) => {
+      const middle = this.endOfRun(start.get(), end);
+      const next = this.endOfRun(middle, end);
+      this.interleave(start.get(), middle, next, (record, size) => {
         this.copy(cursor.get(), record, size);
         increment(cursor, size);
-        left.set(takesLeft.select(a.add(size), a));
-        right.set(takesLeft.select(b, b.add(size)));
-      },
-    );
-    const isLeftOver = left.get().ltU(middle);
-    const rest = isLeftOver.select(left.get(), right.get());
-    copyWords(cursor.get(), { address: rest, length: isLeftOver.select(middle, end).sub(rest) });
+      });
+      increment(pairs);
+      start.set(next);
+      again(next.ltU(end));
+    });
+    return pairs.get();
+  }
+
+  /** Visits two neighbouring runs by row, staying with one for as long as it has the earlier rows. */
+  private interleave(start: I32, middle: I32, end: I32, visit: (record: I32, size: I32) => void): void {
+    const current = { cursor: variable(start), end: variable(middle) };
+    const waiting = { cursor: variable(middle), end: variable(end) };
+    repeat((again) => {
+      const [next, nextEnd] = [waiting.cursor.get(), waiting.end.get()];
+      const hasNext = next.ltU(nextEnd);
+      const bound = hasNext.select(this.row(next).get(), i64(LAST_ROW));
+      loopWhile(
+        () => current.cursor.get().ltU(current.end.get()),
+        (exit) => {
+          const record = current.cursor.get();
+          exit(this.row(record).get().gt(bound));
+          const size = this.sizeAt(record);
+          visit(record, size);
+          current.cursor.set(record.add(size));
+        },
+      );
+      waiting.cursor.set(current.cursor.get());
+      waiting.end.set(current.end.get());
+      current.cursor.set(next);
+      current.end.set(nextEnd);
+      again(hasNext);
+    });
   }
 
   private endOfRun(start: I32, end: I32): I32 {

@@ -1,5 +1,5 @@
 import type { DataType } from '../../core/types.ts';
-import { type I32, i32, increment, variable } from '../../wasm/index.ts';
+import { choose, I32, i32, increment, variable } from '../../wasm/index.ts';
 import { constantBytes, constantInteger } from '../runtime/constants.ts';
 import { allocateScratch } from '../runtime/region.ts';
 import { copyWords } from '../values/bytes.ts';
@@ -10,11 +10,11 @@ import { NumberedRecords } from './input-order.ts';
 import { type AggregateFunction, type Implementation, implementation, reducer } from './reducer.ts';
 import { arrayBytes } from './scratch.ts';
 
-/** Keeps every value with its row, and hands the records to `finalize` in the order of the input. */
-function inInputOrder(
+/** Keeps every value with its row. */
+function collecting(
   name: string,
   layout: NumberedRecords,
-  finalize: (records: Bytes) => SqlValue,
+  finalize: (records: Bytes, count: I32) => SqlValue,
 ): Implementation {
   return implementation({
     reducer: reducer({
@@ -25,12 +25,13 @@ function inInputOrder(
       update: ({ values }, { args, row }) => layout.append(values, { values: args, row }),
       combine: ({ values }, other) => values.append(other.values.get()),
       rebase: ({ values }, rows) => layout.rebase(values.get(), rows),
-      isSound: ({ values }, count) => layout.isSound(values.get(), count),
+      isSound: ({ values }, count) => {
+        const records = values.get();
+        const isComplete = (): I32 => layout.countIn(records).toI64U().eq(count);
+        return choose(I32, layout.isSound(records, count), isComplete, () => i32(0));
+      },
     }),
-    finalize({ values }) {
-      layout.restoreOrder(values.get());
-      return finalize(values.get());
-    },
+    finalize: ({ values }, count) => finalize(values.get(), count.toI32()),
   });
 }
 
@@ -52,9 +53,9 @@ export function buildList(
 export const list: AggregateFunction = ({ args }) => {
   const item = args[0]!.type;
   const layout = new NumberedRecords({ types: [item], hasRow: true, hasNulls: true });
-  return inInputOrder('list', layout, (records) =>
-    buildList(item, layout.countIn(records), (push) =>
-      layout.forEach(records, (record) => push(layout.values(record)[0]!)),
+  return collecting('list', layout, (records, count) =>
+    buildList(item, count, (push) =>
+      layout.forEachInOrder(records, (record) => push(layout.values(record)[0]!)),
     ),
   );
 };
@@ -62,15 +63,15 @@ export const list: AggregateFunction = ({ args }) => {
 export const stringAgg: AggregateFunction = ({ type, parameters: [text = ','] }) => {
   const layout = new NumberedRecords({ types: [type], hasRow: true });
   const encoded = new TextEncoder().encode(text as string);
-  return inInputOrder('string_agg', layout, (records) => {
+  return collecting('string_agg', layout, (records, count) => {
     const separatorBytes = constantInteger(encoded.length);
     const separator = { address: constantBytes(encoded), length: separatorBytes.toI32() };
     // Each record's header gives way to a separator, and the first separator is then left out.
-    const growth = layout.countIn(records).toI64U().mul(separatorBytes.sub(layout.fixedBytes));
+    const growth = count.toI64U().mul(separatorBytes.sub(layout.fixedBytes));
     const length = checkedSize(records.length.toI64U().add(growth));
     const start = allocateScratch(length.add(8));
     const end = variable(start);
-    layout.forEach(records, (record) => {
+    layout.forEachInOrder(records, (record) => {
       for (const piece of [separator, layout.values(record)[0]!.bytes]) {
         copyWords(end.get(), piece);
         increment(end, piece.length);

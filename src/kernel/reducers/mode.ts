@@ -1,27 +1,18 @@
-import { i64, variable, when } from '../../wasm/index.ts';
+import { variable, when } from '../../wasm/index.ts';
 import { allocateScratch } from '../runtime/region.ts';
 import { copyWords } from '../values/bytes.ts';
 import { holdsBytes, SqlValue } from '../values/value.ts';
-import { bufferField } from './fields.ts';
-import { type AggregateFunction, implementation, reducer } from './reducer.ts';
+import { type AggregateFunction, implementation } from './reducer.ts';
+import { distinctRecords, seenValues } from './seen-values.ts';
 import { Tally } from './tally.ts';
 
 /** The most frequent value, and of several the one that came first. */
 export const mode: AggregateFunction = ({ type }) => {
   const tally = new Tally({ types: [type], hasRow: true, hasCount: true });
   return implementation({
-    reducer: reducer({
-      name: 'mode',
-      fields: { values: bufferField() },
-      ordered: true,
-      update: ({ values }, { args, row }) => tally.add(values, { values: args, row, count: i64(1) }),
-      combine: ({ values }, other) => tally.addAll(values, other.values.get()),
-      rebase: ({ values }, rows) => tally.rebase(values.get(), rows),
-      isSound: ({ values }, count) => tally.isSound(values.get(), count),
-    }),
-    finalize({ values }) {
-      tally.compact(values);
-      const records = values.get();
+    reducer: seenValues('mode', tally),
+    finalize(seen) {
+      const records = distinctRecords(tally, seen);
       const leader = variable(records.address);
       tally.forEach(records, (record) => {
         const [count, most] = [tally.count(record).get(), tally.count(leader.get()).get()];

@@ -157,7 +157,7 @@ export class RecordLayout {
     this.forEach(records, (record) => increment(this.row(record), rows));
   }
 
-  /** Whether the bytes are whole, valid records, and are empty just if the state has taken no `rows`. */
+  /** Whether the bytes are whole, valid records: none if the state has taken no `rows`, and otherwise some. */
   isSound({ address, length }: Bytes, rows: I64): I32 {
     const isSound = variable(i32(0));
     block((reject) => {
@@ -169,7 +169,7 @@ export class RecordLayout {
           reject(left.get().ltU(this.fixedBytes));
           const record = address.add(length.sub(left.get()));
           left.set(left.get().sub(this.fixedBytes));
-          if (this.shape.hasCount) reject(this.count(record).get().le(0));
+          if (this.shape.hasCount) reject(this.count(record).get().lt(0));
           for (const value of this.values(record)) {
             const flaw = flawIn(value);
             if (flaw !== undefined) reject(flaw);

@@ -37,17 +37,23 @@ const PADDING = 8;
 /**
  * Records of which only one for each value matters: it has the earliest row, and the sum of the counts.
  * They are appended unseen and merged whenever the buffer is full. So memory follows the distinct values,
- * an update touches no table, and no hash is ever stored.
+ * and no hash is ever stored.
  */
 export class Tally extends RecordLayout {
-  /** `shrink` may drop more records once the equal ones are merged. */
-  add(buffer: StateBuffer, contents: RecordContents, shrink?: () => void): void {
+  /** `compacted` may rearrange the records whenever the equal ones have been merged. */
+  add(buffer: StateBuffer, contents: RecordContents, compacted?: () => void): void {
     const values = contents.values.map(canonical);
-    this.append(buffer, { ...contents, values }, () => this.makeRoom(buffer, shrink));
+    this.append(buffer, { ...contents, values }, () => this.makeRoom(buffer, compacted));
   }
 
   addAll(buffer: StateBuffer, records: Bytes): void {
     buffer.append(records, () => this.makeRoom(buffer));
+  }
+
+  /** Notes in the record of a value that it has come again. */
+  absorb(record: I32, { row, count }: Omit<RecordContents, 'values'>): void {
+    if (this.shape.hasRow) when(row!.lt(this.row(record).get()), () => this.row(record).set(row!));
+    if (this.shape.hasCount) increment(this.count(record), count!);
   }
 
   /** Leaves one record for each value, in no order. */
@@ -65,10 +71,10 @@ export class Tally extends RecordLayout {
     buffer.length.set(compact(address, length));
   }
 
-  private makeRoom(buffer: StateBuffer, shrink?: () => void): void {
+  private makeRoom(buffer: StateBuffer, compacted?: () => void): void {
     when(buffer.length.get().geU(WORTH_COMPACTING), () => {
       this.compact(buffer);
-      shrink?.();
+      compacted?.();
       const length = buffer.length.get();
       const wanted = length.toI64U().shl(length.ltU(ROOMY).toI64U().add(1));
       buffer.reserve(wanted.min(LARGEST_BUFFER).toI32());
@@ -132,8 +138,11 @@ export class Tally extends RecordLayout {
             done();
           });
           when(this.haveEqualValues(known, record), () => {
-            if (this.shape.hasRow) this.row(known).set(this.row(known).get().min(this.row(record).get()));
-            if (this.shape.hasCount) increment(this.count(known), this.count(record).get());
+            const { hasRow, hasCount } = this.shape;
+            this.absorb(known, {
+              row: hasRow ? this.row(record).get() : undefined,
+              count: hasCount ? this.count(record).get() : undefined,
+            });
             done();
           });
           increment(offset, 4);
