@@ -100,6 +100,7 @@ test.each([
   ],
   ['an empty batch without buffers', join(TEXT, batchOf({ length: 0, nulls: 0, buffers: [] }), c), ['c']],
   ['a schema alone', TEXT, []],
+  ['a stream padded with zeros', join(TEXT, ab, END_OF_STREAM, new Uint8Array(56)), ['a', 'b']],
   ['a stream with no end marker', join(TEXT, ab), ['a', 'b']],
   ['streams back to back', join(TEXT, ab, END_OF_STREAM, TEXT, c, TEXT, c, END_OF_STREAM), [...'abcc']],
   [
@@ -179,6 +180,16 @@ describe('at scale', () => {
     );
     expect(texts).toEqual(['pq', 'xy', 'z']);
     expect(new Set(dictionaries.map(({ id }) => id)).size).toBe(3);
+    session.close();
+  });
+
+  test('a batch is charged with the pages that it brings, its dictionary too', async () => {
+    const session = openSession();
+    const large = entries('p'.repeat(2 ** 20), 'q');
+    const source = await openSource(session, join(CODED, large, coded, large, coded, pq, coded));
+    let charged = 0;
+    for await (const { bytes } of source.batches([[0]])) charged += bytes;
+    expect(charged).toBe(session.lease.heldBytes);
     session.close();
   });
 

@@ -1,5 +1,6 @@
 import { createReadStream, readFileSync } from 'node:fs';
-import { tableFromIPC } from 'apache-arrow';
+import { createRequire } from 'node:module';
+import * as arrow from 'apache-arrow';
 import { expect, test } from 'vitest';
 import { FIXTURES, fixturePath } from './fixtures.ts';
 import { inChunks, readBack } from './read-back.ts';
@@ -30,9 +31,17 @@ test.each(FIXTURES)('%s is read however it comes', async (name) => {
   expect(columns).toEqual({ price: expected.price });
 });
 
-test('a Table is read', async () => {
+test.each([
+  ['imported', arrow],
+  ['required', createRequire(import.meta.url)('apache-arrow')],
+])('a Table of the %s library is read', async (_, { tableFromIPC }) => {
   const table = tableFromIPC(readFileSync(fixturePath('arrow-js.arrows')));
   expect((await readBack(table)).columns).toEqual(expected);
+});
+
+test('a Table of some other copy of the library is refused, not misread', async () => {
+  const { tableFromArrays } = createRequire(import.meta.url)('apache-arrow/Arrow.es2015.min');
+  await expect(readBack(tableFromArrays({ k: [1] }))).rejects.toThrow('tableToIPC');
 });
 
 test("fields take their struct's nulls, and run ends may hold a dictionary", async () => {

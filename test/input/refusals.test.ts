@@ -101,10 +101,11 @@ const [pq, rs] = [entries('p', 'q'), entries('r', 's')];
 const file = fileOf(TEXT, [TEXT, good, END_OF_STREAM], [good]);
 
 test.each([
+  ['a batch short of a buffer', join(TEXT, batchOf({ length: 1, nulls: 0, buffers: [NO_NULLS] })), 'fewer'],
   ['a batch before any schema', good, 'begin with a schema'],
   ['a stream with another schema', join(TEXT, good, END_OF_STREAM, schemaOf(TYPES.binary)), 'differs'],
   ['a batch after the end marker', join(TEXT, END_OF_STREAM, good), 'not another stream'],
-  ['text after the end marker', join(TEXT, END_OF_STREAM, Buffer.from('and so on')), 'not another stream'],
+  ['text after the end marker', join(TEXT, END_OF_STREAM, Buffer.from('and so on')), 'not an Arrow message'],
   ['a dictionary of an earlier stream', join(CODED, pq, END_OF_STREAM, CODED, indices(0)), 'no entry'],
   ['files back to back', join(file, file), 'several Arrow files'],
   ['a dictionary replaced in a file', fileOf(CODED, [pq, rs], [pq, rs]), 'replaced'],

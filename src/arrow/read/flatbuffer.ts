@@ -1,5 +1,9 @@
 import { malformed } from '../../core/malformed.ts';
 
+export function tooFewBuffers(): Error {
+  return malformed('A batch has fewer columns or buffers than its schema implies');
+}
+
 function check(bytes: Buffer, position: number, length: number): number {
   if (position < 0 || position + length > bytes.length) throw malformed('The metadata points outside itself');
   return position;
@@ -117,7 +121,7 @@ export class FlatVector {
   }
 
   private locate(index: number): number {
-    if (index >= this.length) throw malformed('A batch has fewer columns or buffers than its schema implies');
+    if (index >= this.length) throw tooFewBuffers();
     return this.start + index * this.stride;
   }
 }

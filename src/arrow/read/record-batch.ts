@@ -2,8 +2,8 @@ import { SwissaggError } from '../../core/errors.ts';
 import { malformed, malformedColumn } from '../../core/malformed.ts';
 import { byteWidth } from '../../core/types.ts';
 import type { ColumnLayout } from '../../core/vectors.ts';
-import type { FlatTable, FlatVector } from './flatbuffer.ts';
-import type { Column } from './schema.ts';
+import { type FlatTable, type FlatVector, tooFewBuffers } from './flatbuffer.ts';
+import type { Column, Place } from './schema.ts';
 
 /** Where a buffer lies. It is updated when the buffer is moved or decompressed. */
 export interface Extent {
@@ -60,6 +60,11 @@ export class BatchHeader {
     }
   }
 
+  /** With a buffer missing anywhere, those after it would be taken for another column's. */
+  checkReaches(end: Place): void {
+    if (this.nodes.length < end.nodes || this.buffers.length < this.firstBuffer(end)) throw tooFewBuffers();
+  }
+
   /** Each column comes last in its line, after the structs around it. */
   select(lines: readonly (readonly Column[])[]): Selection {
     const columns = this.rows === 0 ? [] : lines.map((line) => this.locateNested(line));
@@ -105,7 +110,7 @@ export class BatchHeader {
       return { column, layout, rows, validity, values: NOTHING, data: [] };
     }
     this.addValidity(column, validity);
-    const first = this.firstBuffer(column);
+    const first = this.firstBuffer(column.place);
     const values = this.extent(column, first + 1);
     return { column, layout, rows, validity, values, data: this.dataBuffers(column, first + 2) };
   }
@@ -115,7 +120,7 @@ export class BatchHeader {
     if (nulls < 0 || nulls > this.nodes.int64(column.place.nodes)) {
       throw malformedColumn(column.name, `claims ${nulls} nulls`);
     }
-    if (nulls > 0) validity.push(this.extent(column, this.firstBuffer(column)));
+    if (nulls > 0) validity.push(this.extent(column, this.firstBuffer(column.place)));
   }
 
   private dataBuffers(column: Column, first: number): Extent[] {
@@ -128,7 +133,7 @@ export class BatchHeader {
     return data;
   }
 
-  private firstBuffer({ place }: Column): number {
+  private firstBuffer(place: Place): number {
     return place.buffers + this.variadicBefore(place.views) + (this.unionsHaveValidity ? place.unions : 0);
   }
 

@@ -35,6 +35,8 @@ export interface Schema {
   readonly fields: readonly InputField[];
   readonly metadata: ReadonlyMap<string, string>;
   readonly columns: readonly Column[];
+  /** The place after the last column. */
+  readonly end: Readonly<Place>;
 }
 
 const START: Readonly<Place> = { nodes: 0, buffers: 0, views: 0, unions: 0 };
@@ -53,10 +55,10 @@ export function readSchema(table: FlatTable, bytes: Buffer): Schema {
   const cached = key && byBytes.get(key);
   if (cached) return cached;
   const reader = new SchemaReader();
-  const { columns, metadata } = reader.read(table);
+  const { columns, metadata, end } = reader.read(table);
   const shape = reader.weight <= MIB ? JSON.stringify(columns.map(shapeOf)) : undefined;
   const fields = (shape && byColumns.get(shape)) || columns.map(asField);
-  const schema = { columns, metadata, fields };
+  const schema = { columns, metadata, end, fields };
   if (key && shape) {
     byColumns.set(shape, fields, { size: reader.weight });
     byBytes.set(key, schema, { size: Math.max(key.length, reader.weight) });
@@ -88,10 +90,11 @@ class SchemaReader {
         'The input is big-endian Arrow. Rewrite it as little-endian, for example by reading and writing it with pyarrow.',
       );
     }
-    const columns = this.columns(table.tables(1), { ...START }, 1);
+    const end = { ...START };
+    const columns = this.columns(table.tables(1), end, 1);
     const metadata = new Map<string, string>();
     for (const pair of table.tables(2)) metadata.set(this.text(pair, 0), this.text(pair, 1));
-    return { columns, metadata };
+    return { columns, metadata, end };
   }
 
   /** Roughly the bytes that what was read takes. */

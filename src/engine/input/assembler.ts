@@ -14,6 +14,7 @@ export type DataMessage = Exclude<Message, { kind: 'schema' }>;
 /** Turns the messages of one stream into batches of the columns that a query reads. */
 export class Assembler {
   private readonly session: Session;
+  private readonly schema: Schema;
   private readonly lines: readonly (readonly Column[])[];
   private readonly dictionaries: Dictionaries;
   private readonly packer: Packer;
@@ -22,6 +23,7 @@ export class Assembler {
 
   constructor(session: Session, schema: Schema, paths: readonly ColumnPath[]) {
     this.session = session;
+    this.schema = schema;
     this.lines = paths.map((path) => lineage(schema, path));
     const columns = this.lines.map((line) => line.at(-1)!);
     this.dictionaries = new Dictionaries(session, columns);
@@ -30,8 +32,11 @@ export class Assembler {
 
   /** What is needed of a message, if anything. */
   select(message: DataMessage): Selection | undefined {
-    if (message.kind === 'records')
-      return message.header.rows > 0 ? message.header.select(this.lines) : undefined;
+    if (message.kind === 'records') {
+      if (message.header.rows === 0) return undefined;
+      message.header.checkReaches(this.schema.end);
+      return message.header.select(this.lines);
+    }
     const entries = this.dictionaries.entriesOf(message.id);
     return entries && message.header.select([[entries]]);
   }

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { LIMITS, MIB } from '../../arrow/read/limits.ts';
 import { type Column, type Schema, shapeOf } from '../../arrow/read/schema.ts';
 import { SwissaggError } from '../../core/errors.ts';
@@ -10,6 +11,8 @@ import type { Messages } from './messages.ts';
 
 /** How far decompression runs ahead of the consumer, for each thread. */
 const AHEAD = { messages: 4, bytes: 4 * MIB };
+/** Input that is at hand never waits, and a long run of tiny messages would keep other requests waiting. */
+const MESSAGES_PER_TURN = 1024;
 
 export async function* readBatches(
   session: Session,
@@ -30,7 +33,8 @@ export async function* readBatches(
     return assembler.accept(message, await done);
   };
 
-  for (;;) {
+  for (let count = 1; ; count++) {
+    if (count % MESSAGES_PER_TURN === 0) await setImmediate();
     session.throwIfStopped();
     const message = await messages.next();
     if (message === undefined || message.kind === 'schema') {

@@ -3,6 +3,7 @@ import type { Extent } from '../../arrow/read/record-batch.ts';
 import { SwissaggError } from '../../core/errors.ts';
 import { malformed } from '../../core/malformed.ts';
 import type { Session } from '../session.ts';
+import { memoryShare } from './holding.ts';
 import { Spool } from './spool.ts';
 import { borrow, type Loan, MemoryStore, type Store } from './stores.ts';
 
@@ -47,7 +48,7 @@ export class StoreCursor implements Cursor {
 }
 
 /** A message may hold this share of the budget in memory. */
-export const MESSAGE_SHARE = 1 / 4;
+const MESSAGE_SHARE = 1 / 4;
 const FILE_IN_MEMORY = 16 * MIB;
 
 export class ChunkCursor implements Cursor {
@@ -88,7 +89,7 @@ export class ChunkCursor implements Cursor {
 
   /** All that is left, for reading in any order. */
   async rest(): Promise<Loan> {
-    const spool = this.startSpool(Math.min(FILE_IN_MEMORY, this.session.budget * MESSAGE_SHARE));
+    const spool = this.startSpool(Math.min(FILE_IN_MEMORY, memoryShare(this.session, MESSAGE_SHARE)));
     do spool.append(this.chunk.take(this.chunk.remaining), 8 * this.received);
     while (await this.advance());
     return spool.finish();
@@ -118,7 +119,7 @@ export class ChunkCursor implements Cursor {
   private async gather(length: number, extents: readonly Extent[]): Promise<Loan> {
     const start = this.position;
     const { ranges, total } = compact(extents);
-    const spool = this.startSpool(total <= this.session.budget * MESSAGE_SHARE ? total : 0);
+    const spool = this.startSpool(total <= memoryShare(this.session, MESSAGE_SHARE) ? total : 0);
     // The empty range at the end passes whatever follows the last buffer.
     for (const { from, to } of [...ranges, { from: length, to: length }]) {
       for (let at = this.position - start; at < to; at = this.position - start) {
@@ -170,11 +171,12 @@ function compact(extents: readonly Extent[]): { ranges: { from: number; to: numb
   for (const extent of extents.toSorted((a, b) => a.position - b.position)) {
     // Starting on a multiple of 8 keeps every buffer as aligned as it was.
     const from = extent.position - (extent.position % 8);
-    if (ranges.length === 0 || from > ranges.at(-1)!.to) {
-      const previous = ranges.at(-1);
+    const previous = ranges.at(-1);
+    if (previous === undefined || from > previous.to) {
       if (previous !== undefined) {
-        total += -previous.to & 7;
-        previous.to += -previous.to & 7;
+        const padding = -previous.to & 7;
+        previous.to += padding;
+        total += padding;
       }
       ranges.push({ from, to: from });
     }

@@ -1,4 +1,5 @@
 import type { Batch, Vector } from '../../core/vectors.ts';
+import { MAX_ARENA_BYTES } from '../../memory/arena.ts';
 import type { Session } from '../session.ts';
 
 const ALIGNMENT = 64;
@@ -7,12 +8,19 @@ export function aligned(bytes: number): number {
   return Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
 }
 
+/** A part of the memory that one request can use: the budget, or its arena if that is smaller. */
+export function memoryShare(session: Session, share: number): number {
+  return Math.min(session.budget, MAX_ARENA_BYTES) * share;
+}
+
 /** Pages that go back when their last user lets go. It starts with one user: whoever made it. */
 export class Holding {
   private readonly session: Session;
   private readonly addresses: number[] = [];
   private readonly kept: Holding[] = [];
   private users = 1;
+  /** Bytes of its own pages that no batch has been charged with. */
+  private uncharged = 0;
   private next = 0;
   private end = 0;
   private expected: number;
@@ -30,6 +38,7 @@ export class Holding {
       this.end = this.next + lease.capacityOf(this.next);
       this.expected = 0;
       this.addresses.push(this.next);
+      this.uncharged += lease.arena.sizeOf(this.next);
     }
     const address = this.next;
     this.next += aligned(bytes);
@@ -49,8 +58,15 @@ export class Holding {
     for (const other of this.kept) other.release();
   }
 
-  /** Hands the maker's share over to a batch. */
-  toBatch(rows: number, vectors: readonly Vector[], bytes: number): Batch {
-    return { rows, vectors, bytes, release: () => this.release() };
+  /** Hands the maker's share over to a batch whose rows take about `rowBytes`. */
+  toBatch(rows: number, vectors: readonly Vector[], rowBytes: number): Batch {
+    return { rows, vectors, bytes: Math.max(rowBytes, this.charge()), release: () => this.release() };
+  }
+
+  /** Shared pages count for the first batch to use them, so that a few rows cannot hide a large dictionary. */
+  charge(): number {
+    const own = this.uncharged;
+    this.uncharged = 0;
+    return this.kept.reduce((bytes, other) => bytes + other.charge(), own);
   }
 }

@@ -9,6 +9,7 @@ import { ChunkCursor, StoreCursor } from './cursors.ts';
 import { FileMessages, type Messages, StreamMessages } from './messages.ts';
 import type { Source } from './source.ts';
 import { FileStore, MemoryStore, type Store } from './stores.ts';
+import { streamOf } from './table.ts';
 
 export type { Source } from './source.ts';
 
@@ -43,11 +44,7 @@ async function openMessages(session: Session, input: Input, cleanups: Cleanup[])
     // Before the path, which Node's file streams have too.
     if (Symbol.asyncIterator in input) return openChunks(session, input, cleanups);
     if ('path' in input) return openPath(session, input.path, cleanups);
-    if ('batches' in input) {
-      // The writer hands out the table's own buffers, so only the columns read are ever copied.
-      const { RecordBatchStreamWriter } = await import('apache-arrow');
-      return openChunks(session, RecordBatchStreamWriter.writeAll(input), cleanups);
-    }
+    if ('batches' in input) return openChunks(session, await streamOf(input), cleanups);
   }
   throw new SwissaggError(
     'not_arrow',

@@ -1,5 +1,5 @@
 import { type Block, readFooter } from '../../arrow/read/footer.ts';
-import { checkMetadataSize } from '../../arrow/read/limits.ts';
+import { checkMetadataSize, LIMITS } from '../../arrow/read/limits.ts';
 import { CONTINUATION, type Message, readMessage } from '../../arrow/read/message.ts';
 import type { Extent } from '../../arrow/read/record-batch.ts';
 import type { Schema } from '../../arrow/read/schema.ts';
@@ -16,14 +16,19 @@ export interface Messages {
   body(message: Message, extents: readonly Extent[]): Loan | Promise<Loan>;
 }
 
+const MAX_PADDING = 64;
+
 /** A message with its framing: `marker` for one that ends a stream, undefined where the input ends. */
 async function readFrame(cursor: Cursor): Promise<Message | 'marker' | undefined> {
   const first = await cursor.take(4);
   if (first.length === 0) return undefined;
   let length = readLength(first);
-  if (length === CONTINUATION) length = readLength(await cursor.take(4));
+  // A bare length is the old framing, unless it is so large that it must be something else.
+  const isBare = length !== CONTINUATION;
+  if (!isBare) length = readLength(await cursor.take(4));
   if (length === 0) return 'marker';
-  if (length < 0) throw malformed(`There is no message at byte ${cursor.position - 4}`);
+  if (length < 0 || (isBare && length > LIMITS.metadataBytes))
+    throw malformed(`What follows byte ${cursor.position - 4} is not an Arrow message`);
   checkMetadataSize("A message's metadata", length);
   const metadata = await cursor.take(length);
   if (metadata.length < length) throw cutShort("a message's metadata", length, metadata.length);
@@ -61,20 +66,16 @@ export class StreamMessages implements Messages {
     let frame = await readFrame(this.cursor);
     if (frame !== 'marker') return frame;
     const end = this.cursor.position;
-    frame = await readFrame(this.cursor).catch((error) => {
-      throw error?.code === 'limit_exceeded' ? trailingBytes(end) : error;
-    });
+    // Zeros that pad the end read as more markers.
+    while (frame === 'marker' && this.cursor.position - end <= MAX_PADDING)
+      frame = await readFrame(this.cursor);
     if (frame === undefined || (frame !== 'marker' && frame.kind === 'schema')) return frame;
-    throw trailingBytes(end);
+    throw malformed(`The stream ends at byte ${end}, and what follows is not another stream`);
   }
 
   body({ bodyBytes }: Message, extents: readonly Extent[]): Loan | Promise<Loan> {
     return this.cursor.body(bodyBytes, extents);
   }
-}
-
-function trailingBytes(end: number): Error {
-  return malformed(`The stream ends at byte ${end}, and what follows is not another stream`);
 }
 
 /** Exactly the messages that a file's footer lists. */

@@ -64,6 +64,8 @@ export class MemoryStore implements Store {
 
 /** Takes over the maker's share of `holding`. */
 export function residentLoan(arena: Arena, holding: Holding, address: number, size: number): Loan {
+  // Each slice is charged with its own part, not the first with all.
+  holding.charge();
   const store = new MemoryStore(arena.slice(address, size), { address, holding });
   return { store, release: () => holding.release() };
 }
