@@ -55,7 +55,10 @@ test('offsets past 4 GiB are followed in a file on disk', async () => {
   closeSync(file);
   try {
     const { rows } = decodeResult(await (await sharedEngine()).aggregate({ path }, COUNTS));
-    expect(sortRows(rows)).toEqual([['four', 1n], ['one', 2n]]);
+    expect(sortRows(rows)).toEqual([
+      ['four', 1n],
+      ['one', 2n],
+    ]);
   } finally {
     rmSync(directory, { recursive: true });
   }
@@ -74,6 +77,8 @@ test('a query cancelled during its upload lets go of the input and of its memory
       isClosed = true;
     }
   }
-  await expect(engine.aggregate(upload(), COUNTS, { signal: controller.signal })).rejects.toMatchObject({ code: 'cancelled' });
+  await expect(engine.aggregate(upload(), COUNTS, { signal: controller.signal })).rejects.toMatchObject({
+    code: 'cancelled',
+  });
   await expect.poll(() => [isClosed, engine.usage().heldBytes]).toEqual([true, 0]);
 });

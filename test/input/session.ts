@@ -9,7 +9,7 @@ export interface SessionSetup {
   readonly spillDirectory?: string;
 }
 
-const pool = new Pool(Arena.create(2 ** 31), settingsOf({ threads: 2 }));
+const pool = new Pool(Arena.create(2 ** 31), 2 ** 30, settingsOf({ threads: 2 }));
 
 afterAll(() => pool.close());
 

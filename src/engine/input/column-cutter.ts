@@ -66,8 +66,10 @@ export class FlatCutter implements Cutter {
   measure(from: number, to: number): number {
     const { layout, validity, rows } = this.buffers;
     const bitmap = validity.length > 0 ? aligned((to - from) / 8) : 0;
-    const isPart = offsetBytes(layout) > 0 && to - from < rows;
-    const data = isPart ? this.offsetAt(to) - this.offsetAt(from) : (this.dataBytes * (to - from)) / rows;
+    const data =
+      offsetBytes(layout) > 0
+        ? this.offsetAt(to) - this.offsetAt(from)
+        : (this.dataBytes * (to - from)) / rows;
     return (
       bitmap + aligned(valuesBytes(layout, to - from)) + aligned(Math.min(Math.max(0, data), this.dataBytes))
     );

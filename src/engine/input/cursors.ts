@@ -3,7 +3,6 @@ import type { Extent } from '../../arrow/read/record-batch.ts';
 import { SwissaggError } from '../../core/errors.ts';
 import { malformed } from '../../core/malformed.ts';
 import type { Session } from '../session.ts';
-import { memoryShare } from './holding.ts';
 import { Spool } from './spool.ts';
 import { borrow, type Loan, MemoryStore, type Store } from './stores.ts';
 
@@ -89,7 +88,7 @@ export class ChunkCursor implements Cursor {
 
   /** All that is left, for reading in any order. */
   async rest(): Promise<Loan> {
-    const spool = this.startSpool(Math.min(FILE_IN_MEMORY, memoryShare(this.session, MESSAGE_SHARE)));
+    const spool = this.startSpool(Math.min(FILE_IN_MEMORY, this.session.budget * MESSAGE_SHARE));
     do spool.append(this.chunk.take(this.chunk.remaining), 8 * this.received);
     while (await this.advance());
     return spool.finish();
@@ -119,7 +118,7 @@ export class ChunkCursor implements Cursor {
   private async gather(length: number, extents: readonly Extent[]): Promise<Loan> {
     const start = this.position;
     const { ranges, total } = compact(extents);
-    const spool = this.startSpool(total <= memoryShare(this.session, MESSAGE_SHARE) ? total : 0);
+    const spool = this.startSpool(total <= this.session.budget * MESSAGE_SHARE ? total : 0);
     // The empty range at the end passes whatever follows the last buffer.
     for (const { from, to } of [...ranges, { from: length, to: length }]) {
       for (let at = this.position - start; at < to; at = this.position - start) {

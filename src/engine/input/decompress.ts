@@ -5,7 +5,7 @@ import { SwissaggError } from '../../core/errors.ts';
 import type { Span } from '../../core/vectors.ts';
 import { defineJob } from '../jobs.ts';
 import type { Session } from '../session.ts';
-import { aligned, Holding, memoryShare } from './holding.ts';
+import { aligned, Holding } from './holding.ts';
 import { type Body, place, residentLoan } from './stores.ts';
 
 /** What one message may unpack to, as a share of the budget. */
@@ -50,7 +50,7 @@ export function startDecompression(session: Session, body: Body, codec: Codec): 
       return { extent, payload, plain: plainLength(codec, prefix, extent.length) };
     });
   const bytes = roomFor(buffers.map(({ payload, plain }) => plain ?? payload.length));
-  checkPlainSize(bytes, memoryShare(session, PLAIN_SHARE));
+  checkPlainSize(bytes, session.budget * PLAIN_SHARE);
 
   const input = new Holding(session, roomFor(buffers.map(({ payload }) => payload.length)));
   if (store.resident) input.keep(store.resident.holding);

@@ -1,16 +1,10 @@
 import type { Batch, Vector } from '../../core/vectors.ts';
-import { MAX_ARENA_BYTES } from '../../memory/arena.ts';
 import type { Session } from '../session.ts';
 
 const ALIGNMENT = 64;
 
 export function aligned(bytes: number): number {
   return Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
-}
-
-/** A part of the memory that one request can use: the budget, or its arena if that is smaller. */
-export function memoryShare(session: Session, share: number): number {
-  return Math.min(session.budget, MAX_ARENA_BYTES) * share;
 }
 
 /** Pages that go back when their last user lets go. It starts with one user: whoever made it. */
