@@ -43,6 +43,8 @@ export interface Engine {
   /** Merges states that come back to back, in that order, into an Arrow IPC stream of rows or into a state. */
   merge(states: Input, options?: MergeOptions): Promise<Uint8Array>;
   runMerge(states: Input, options?: MergeOptions): Promise<Result>;
+  /** An empty table of groups, to merge states into and look keys up in. */
+  openIndex(): GroupIndex;
   /** The input's columns, as queries see them. */
   schema(input: Input): Promise<readonly InputField[]>;
   usage(): Usage;
@@ -50,6 +52,16 @@ export interface Engine {
 }
 
 export type { Emit, MergeOptions, PartialOptions };
+
+/** Groups in memory, by key. It holds that memory until it is closed. */
+export interface GroupIndex {
+  readonly bytes: number;
+  /** Folds in states of one query, after those that it has. If that fails, the index is closed. */
+  merge(states: Input): Promise<void>;
+  /** One row for each row of key columns, in order, with a Boolean `found`. */
+  lookup(keys: Input, options?: QueryOptions): Promise<Result>;
+  close(): Promise<void>;
+}
 
 /** What the engine holds now, and what it has done since it started. */
 export interface Usage {

@@ -4,10 +4,20 @@ import { SwissaggError } from '../core/errors.ts';
 import { parseChoice, parseCount, parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
 import { EMIT_CHOICES } from '../core/states.ts';
-import type { Engine, EngineOptions, Input, MergeOptions, PartialOptions, Result, Usage } from './api.ts';
+import type {
+  Engine,
+  EngineOptions,
+  GroupIndex,
+  Input,
+  MergeOptions,
+  PartialOptions,
+  Result,
+  Usage,
+} from './api.ts';
 import { Execution, type Target } from './execution.ts';
-import { openSource } from './input/index.ts';
+import { reading } from './input/index.ts';
 import type { Source } from './input/source.ts';
+import { ResidentIndex } from './lookup/group-index.ts';
 import { Pools } from './pools.ts';
 import { QueryCache } from './query-cache.ts';
 import { toBytes } from './result.ts';
@@ -80,6 +90,10 @@ class LocalEngine implements Engine {
     );
   }
 
+  openIndex(): GroupIndex {
+    return new ResidentIndex(this.openSession(), this.queries);
+  }
+
   async schema(input: Input): Promise<readonly InputField[]> {
     const session = this.openSession();
     try {
@@ -137,15 +151,6 @@ function targetOf(emit: unknown, buckets: unknown): Target {
   if (emit !== 'state')
     throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');
   return { ...target, buckets: parseCount('buckets', buckets, 1, MOST_BUCKETS) };
-}
-
-async function reading<T>(session: Session, input: Input, read: (source: Source) => Promise<T>): Promise<T> {
-  const source = await openSource(session, input);
-  try {
-    return await read(source);
-  } finally {
-    await source.close();
-  }
 }
 
 function bytesOf(result: Result): Uint8Array {

@@ -6,6 +6,7 @@ import { Aggregation } from './aggregation/aggregation.ts';
 import type { Emit, Result } from './api.ts';
 import type { BoundQuery } from './bound-query.ts';
 import type { Source } from './input/source.ts';
+import { Admission, withRestColumn } from './lookup/rest.ts';
 import { PreparedQuery, type Recipe } from './prepared.ts';
 import type { QueryCache } from './query-cache.ts';
 import { ArenaResult, type Part, rowsIn } from './result.ts';
@@ -41,7 +42,16 @@ export class Execution {
     const paths = bound.plan.columns.map(({ path }) => path);
     const layouts = paths.map((path) => source.layoutOf(path));
     const aggregation = this.start(bound, 'rows', layouts);
-    for await (const batch of source.batches(paths)) await aggregation.push(batch);
+    const { session, queries, options } = this;
+    const { query: prepared } = aggregation;
+    const admission =
+      prepared.recipe.role && new Admission(session, queries, prepared, options, options.max_groups!);
+    for await (const batch of source.batches(paths)) {
+      await aggregation.push(
+        batch,
+        admission && { firstRow: aggregation.rows, admitted: await admission.admit(batch) },
+      );
+    }
     await aggregation.drain();
     return this.finish(aggregation, bound, aggregation.rows);
   }
@@ -55,15 +65,30 @@ export class Execution {
     return this.finish(aggregation, states.query, states.rows);
   }
 
+  private get keepsRest(): boolean {
+    return this.options.overflow === 'rest';
+  }
+
+  private planOf({ plan }: BoundQuery): Plan {
+    return this.keepsRest ? withRestColumn(plan) : plan;
+  }
+
   private start(bound: BoundQuery, reads: Recipe['reads'], layouts: readonly ColumnLayout[]): Aggregation {
     const { emit, buckets } = this.target;
     const writes = emit !== 'state' ? 'rows' : buckets === undefined ? 'state' : 'buckets';
-    const prepared = this.queries.prepare([bound.id, reads, emit, writes, layouts], () => {
-      let plan = reads === 'states' ? overStates(bound.plan, bound.stateFields) : bound.plan;
+    if (this.keepsRest && (reads === 'states' || emit === 'state')) {
+      throw new SwissaggError(
+        'invalid_option',
+        'A query with overflow=rest has no state. Leave the option out.',
+      );
+    }
+    const role = this.keepsRest && bound.plan.keys.length > 0 ? 'rest' : undefined;
+    const prepared = this.queries.prepare([bound.id, reads, emit, writes, this.keepsRest, layouts], () => {
+      let plan = reads === 'states' ? overStates(bound.plan, bound.stateFields) : this.planOf(bound);
       if (emit === 'bucket') plan = withSortColumns(plan).plan;
       if (emit !== 'rows' || plan.distinct) plan = unordered(plan);
       return new PreparedQuery(
-        { plan, layouts, reads, writes },
+        { plan, layouts, reads, writes, role },
         emit === 'state' ? bound.stateFields : undefined,
       );
     });
@@ -74,7 +99,8 @@ export class Execution {
     const { session, target } = this;
     this.endPhase('partial');
     let { groups, batches } = await aggregation.finish(target.buckets, (phase) => this.endPhase(phase));
-    if (groups > (this.options.max_groups ?? Infinity)) throw tooManyGroups(this.options.max_groups!);
+    if (!this.keepsRest && groups > (this.options.max_groups ?? Infinity))
+      throw tooManyGroups(this.options.max_groups!);
     if (bound.plan.distinct && target.emit === 'rows') batches = await this.distinct(bound, batches);
     const { keyModes, strategies } = aggregation;
     const { timings } = this;
@@ -98,8 +124,8 @@ export class Execution {
 
   private async distinct(bound: BoundQuery, written: readonly WrittenBatch[]): Promise<WrittenBatch[]> {
     const { session } = this;
-    const prepared = this.queries.prepare([bound.id, 'distinct'], () => {
-      const plan = distinctRows(bound.plan);
+    const prepared = this.queries.prepare([bound.id, 'distinct', this.keepsRest], () => {
+      const plan = distinctRows(this.planOf(bound));
       const layouts = plan.columns.map(({ type }) => ({ type }));
       return new PreparedQuery({ plan, layouts, reads: 'rows', writes: 'rows' });
     });

@@ -42,6 +42,12 @@ export class Session {
     this.lease = new Lease(pool.arena, owner);
   }
 
+  /** Another session in the same arena, which can read this one's pages. */
+  beside(signal?: AbortSignal): Session {
+    this.throwIfStopped();
+    return new Session(this.pool, signal);
+  }
+
   get isStopped(): boolean {
     return this.closed || this.pool.isRetired || this.signal?.aborted === true;
   }

@@ -2,6 +2,7 @@ import { Arena } from '../memory/arena.ts';
 import './input/decompress.ts';
 import './lane/finish-jobs.ts';
 import './lane/scan-jobs.ts';
+import './lookup/jobs.ts';
 import { Executor, type Outcome, type Task } from './jobs.ts';
 
 /** What a thread of the pool does with each task. */

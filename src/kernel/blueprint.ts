@@ -1,5 +1,5 @@
 import type { Tuning } from '../core/query.ts';
-import { byteWidth, type DataType, INT32, INT64, NULL } from '../core/types.ts';
+import { BOOLEAN, byteWidth, type DataType, INT32, INT64, NULL } from '../core/types.ts';
 import type { ColumnLayout } from '../core/vectors.ts';
 import type { Expression, Plan } from '../sql/plan.ts';
 import { exported, i32, i64 } from '../wasm/index.ts';
@@ -25,6 +25,11 @@ export interface KernelSpec {
   /** For states, the plan's columns are those of a state, and its keys are the first of them. */
   readonly reads: 'rows' | 'states';
   readonly writes: 'rows' | 'state' | 'buckets';
+  /**
+   * A `resident` table has one layout whatever the data. With `rest`, keys that are missing from such a table
+   * form one group.
+   */
+  readonly role?: 'resident' | 'rest';
   /** Of the columns that are written. */
   readonly outputTypes: readonly DataType[];
   readonly shape: Shape;
@@ -39,7 +44,7 @@ export interface KernelSpec {
 export class Blueprint {
   readonly spec: KernelSpec;
   readonly accumulators: Accumulators;
-  /** The plan's keys, then the position of the grouping set if there are any. */
+  /** The plan's keys, then the position of the grouping set or the flag of the rest, if there is one. */
   readonly keyColumns: readonly KeyColumn[];
   readonly keys: KeyLayout;
   readonly state: StateLayout;
@@ -50,22 +55,26 @@ export class Blueprint {
   /** The values of rows that wait to be sorted. */
   readonly outputRecords: RecordLayout;
   readonly stateColumns: StateColumns;
+  /** With `rest`, the resident table that holds the admitted keys and nothing else. */
+  readonly admitted: { readonly keys: KeyLayout; readonly table: TableLayout } | undefined;
 
   constructor(spec: KernelSpec) {
     const { plan } = spec;
+    const isResident = spec.role === 'resident';
     this.spec = spec;
     this.accumulators = new Accumulators(plan.aggregates);
     this.keyColumns = [
       ...plan.keys.map((key, i) => ({
         type: key.type,
-        nullable: this.isNullable(key) || this.isLeftOut(i),
-        longest: spec.keyMode === 'serialized' ? UNPACKED : this.longestOf(key),
+        nullable: spec.role !== undefined || this.isNullable(key) || this.isLeftOut(i),
+        longest: isResident || spec.keyMode === 'serialized' ? UNPACKED : this.longestOf(key),
       })),
       ...(plan.groupingSets ? [{ type: INT32, nullable: false, longest: 0 }] : []),
+      ...(spec.role === 'rest' ? [{ type: BOOLEAN, nullable: false, longest: 0 }] : []),
     ];
     const inputs = this.accumulators.inputs.map((input, i) => ({
       type: this.inputType(i),
-      nullable: spec.reads === 'states' || this.isNullable(input),
+      nullable: isResident || spec.reads === 'states' || this.isNullable(input),
     }));
     this.keys = new KeyLayout(this.keyColumns, spec.seed);
     this.state = new StateLayout(
@@ -76,7 +85,9 @@ export class Blueprint {
     this.table = new TableLayout(this.keys, this.state, PROBERS[spec.probe]);
     const small = plan.keys.every((key, i) => canBeDirect(key.type) || this.dictionaryOf(i) !== undefined);
     this.direct =
-      small && spec.keyMode === 'auto' && spec.reads === 'rows' ? new DirectLayout(this.state) : undefined;
+      small && spec.keyMode === 'auto' && spec.reads === 'rows' && !spec.role
+        ? new DirectLayout(this.state)
+        : undefined;
     this.records = {
       row: new RecordLayout(this.keys, [...inputs, ...(this.accumulators.ordered ? [{ type: INT64 }] : [])]),
       group: new RecordLayout(this.keys, this.state.slots),
@@ -84,6 +95,14 @@ export class Blueprint {
     const outputs = spec.outputTypes.map((type) => ({ type, nullable: true }));
     this.outputRecords = new RecordLayout(new KeyLayout([], spec.seed), outputs);
     this.stateColumns = new StateColumns(this.accumulators);
+    if (spec.role === 'rest') {
+      const keys = new KeyLayout(
+        plan.keys.map(({ type }) => ({ type, nullable: true, longest: UNPACKED })),
+        spec.seed,
+      );
+      const state = new StateLayout(new Accumulators([]), [], true);
+      this.admitted = { keys, table: new TableLayout(keys, state, PROBERS[spec.probe], 'admitted') };
+    }
   }
 
   /** Of an input that is only counted, the null flag is all that is kept. */

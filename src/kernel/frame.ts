@@ -9,6 +9,8 @@ export const Frame = struct(
   'firstRowHigh',
   'set',
   'table',
+  /** With overflow=rest, the table of the keys that stay exact, once it is full. */
+  'admitted',
   'dimensions',
   'cells',
   'rowRecords',

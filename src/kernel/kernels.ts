@@ -33,11 +33,18 @@ export const aggregateDirect: Kernel = (blueprint) =>
     blueprint.state.apply(blueprint.direct!.find(row.codes(), pause), row.payload()),
   );
 
-export const aggregateRows: Kernel = (blueprint) =>
-  fuse('aggregateRows', rowsOf(blueprint), (row, pause) => {
-    const state = stateOf(blueprint, blueprint.keys.pack(row.keys()), true, pause);
-    blueprint.state.apply(state, row.payload());
-  });
+function intoTable(name: string, sparse: boolean): Kernel {
+  return (blueprint) =>
+    fuse(name, rowsOf(blueprint), (row, pause) => {
+      const state = stateOf(blueprint, blueprint.keys.pack(row.keys()), sparse, pause);
+      blueprint.state.apply(state, row.payload());
+    });
+}
+
+export const aggregateRows: Kernel = intoTable('aggregateRows', true);
+
+/** For a table too large to be sparse. */
+export const insertRows: Kernel = intoTable('insertRows', false);
 
 /** Frequent keys are in the table already. The rest are scattered, and counted. */
 export const aggregateOrScatterRows: Kernel = (blueprint) =>

@@ -2,11 +2,10 @@ import type { Tuning } from '../../core/query.ts';
 import type { Batch } from '../../core/vectors.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { covers, roomyLength, type Shape, widen } from '../../kernel/shape.ts';
-import { ADMISSION } from '../../kernel/states/rows.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import type { Emitted } from '../lane/emitter.ts';
-import { frameOf, PAYLOAD_KINDS } from '../lane/lane.ts';
-import { inspectRows, type StatePlace } from '../lane/morsel.ts';
+import { PAYLOAD_KINDS } from '../lane/lane.ts';
+import { inspectRows, type Place } from '../lane/morsel.ts';
 import { compact, scan } from '../lane/scan-jobs.ts';
 import type { PreparedQuery } from '../prepared.ts';
 import type { QueryCache } from '../query-cache.ts';
@@ -61,16 +60,11 @@ export class Aggregation {
 
   /** Of the rows of all states that were merged in. */
   get checksum(): bigint {
-    const { lease } = this.session;
-    return this.crew.lanes.reduce(
-      (sum, { address }) =>
-        sum + lease.arena.view.getBigUint64(frameOf(lease, address).admission + ADMISSION.checksum, true),
-      0n,
-    );
+    return this.crew.checksum;
   }
 
   /** Takes the batch over. It returns once the lanes have room for more, which holds the input back. */
-  async push(batch: Batch, place?: StatePlace): Promise<void> {
+  async push(batch: Batch, place?: Place): Promise<void> {
     const { backlog } = this;
     const { taskRows, taskBytes } = this.session.limits;
     backlog.add(batch, place);
@@ -126,8 +120,7 @@ export class Aggregation {
     if (this.team !== undefined) return;
     const { session, query, backlog, tuning } = this;
     const options = {
-      partial: tuning.partial,
-      prefetch: tuning.prefetch,
+      ...tuning,
       expectedRows: hasEnded ? backlog.rows : LONG_INPUT_ROWS,
       heapBytes: session.budget / (8 * session.threads),
     };

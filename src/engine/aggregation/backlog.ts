@@ -1,7 +1,5 @@
 import type { Batch } from '../../core/vectors.ts';
-import type { Rows } from '../lane/morsel.ts';
-
-type Place = Pick<Rows, 'firstRow' | 'stateRows'>;
+import type { Place, Rows } from '../lane/morsel.ts';
 
 /** A batch that goes back to its source when nothing needs it any more. */
 export class HeldBatch {

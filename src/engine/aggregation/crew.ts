@@ -1,6 +1,7 @@
 import type { KernelSpec } from '../../kernel/blueprint.ts';
+import { ADMISSION } from '../../kernel/states/rows.ts';
 import type { LaneJob } from '../lane/job.ts';
-import { createLane } from '../lane/lane.ts';
+import { createLane, frameOf } from '../lane/lane.ts';
 import { type Bet, placeBet, type ScanOptions } from '../lane/scanner.ts';
 import { TINY_LIMITS } from '../limits.ts';
 import type { Session } from '../session.ts';
@@ -31,10 +32,15 @@ export class Crew {
   private wake: (() => void) | undefined;
 
   /** With `inline` there is one lane, on this thread. */
-  constructor(session: Session, spec: KernelSpec, options: ScanOptions, inline: boolean) {
+  constructor(
+    session: Session,
+    spec: KernelSpec,
+    { partial, prefetch, expectedRows, heapBytes }: ScanOptions,
+    inline: boolean,
+  ) {
     this.session = session;
     this.spec = spec;
-    this.options = options;
+    this.options = { partial, prefetch, expectedRows, heapBytes };
     this.inline = inline;
   }
 
@@ -45,6 +51,14 @@ export class Crew {
 
   get busy(): number {
     return this.lanes.length - this.idle.length;
+  }
+
+  /** Of the rows of all states that the lanes have admitted. */
+  get checksum(): bigint {
+    const { lease } = this.session;
+    const checksumOf = ({ address }: Member): bigint =>
+      lease.arena.view.getBigUint64(frameOf(lease, address).admission + ADMISSION.checksum, true);
+    return this.lanes.reduce((sum, lane) => sum + checksumOf(lane), 0n);
   }
 
   /** Starts `work` on a lane, of which one must be free. A failure surfaces at the next wait. */

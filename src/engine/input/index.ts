@@ -37,6 +37,19 @@ export async function openSource(session: Session, input: Input): Promise<Source
   }
 }
 
+export async function reading<T>(
+  session: Session,
+  input: Input,
+  read: (source: Source) => Promise<T>,
+): Promise<T> {
+  const source = await openSource(session, input);
+  try {
+    return await read(source);
+  } finally {
+    await source.close();
+  }
+}
+
 async function openMessages(session: Session, input: Input, cleanups: Cleanup[]): Promise<Messages> {
   if (input instanceof Uint8Array) return openStore(new MemoryStore(input));
   if (input instanceof ArrayBuffer) return openStore(new MemoryStore(new Uint8Array(input)));

@@ -26,16 +26,11 @@ export class Folder {
     for (const kind of PAYLOAD_KINDS) {
       for (const records of gather(lane.lease, this.portion, kind, partition)) {
         const [from, to] = [records.address, records.address + records.length];
-        if (this.loadsEarly) lane.run(touchRecords[kind], from, to);
+        if (table.wantsEarlyLoads(this.prefetch)) lane.run(touchRecords[kind], from, to);
         lane.complete(foldRecords[kind], from, to, () => table.grow(DENSE));
         freeRecords(lane.lease, records);
         lane.clearScratch();
       }
     }
-  }
-
-  private get loadsEarly(): boolean {
-    if (this.prefetch !== 'auto') return this.prefetch === 'on';
-    return this.table.indexBytes > this.lane.limits.tableBytes;
   }
 }

@@ -1,26 +1,37 @@
 import type { Vector } from '../../core/vectors.ts';
 import type { KernelSpec } from '../../kernel/blueprint.ts';
 import { inspect } from '../../kernel/inspect/index.ts';
+import { bindColumn } from '../../kernel/scan/columns.ts';
 import { columnsIn } from '../../kernel/scan/reader.ts';
 import { MANY_ROWS, type Shape, UNPACKED } from '../../kernel/shape.ts';
+import { ADMISSION, admitStates } from '../../kernel/states/rows.ts';
 import type { Arena } from '../../memory/arena.ts';
+import type { Lane } from './lane.ts';
 
-/** Where a batch of a state's groups stands in the whole input. */
-export interface StatePlace {
-  /** The rows behind the states before it. */
+/** Where a batch stands in the whole input. */
+export interface Place {
+  /** The position of its first row. For a state's groups: the rows behind all states before it. */
   readonly firstRow: number;
-  /** The rows behind its own. */
-  readonly stateRows: number;
+  /** For a state's groups: the rows behind that state. */
+  readonly stateRows?: number;
+  /** With overflow=rest: the table of admitted keys, if it was full by the end of the batch. */
+  readonly admitted?: number;
 }
 
 /** Some rows of a batch. */
-export interface Rows extends Partial<StatePlace> {
+export interface Rows extends Place {
   readonly vectors: readonly Vector[];
-  /** The position in the whole input of the batch's row 0. */
-  readonly firstRow: number;
   /** A multiple of 64. */
   readonly from: number;
   readonly to: number;
+}
+
+/** Rows whose slots are touched together: many more than the processor can have in flight. */
+export const EARLY_LOAD_ROWS = 256;
+
+export function* morselsOf(rows: Rows, size: number): Iterable<Rows> {
+  for (let from = rows.from; from < rows.to; from += size)
+    yield { ...rows, from, to: Math.min(rows.to, from + size) };
 }
 
 /** Checks the rows, so that kernels may follow their offsets, and says what kernels must allow for. */
@@ -41,4 +52,17 @@ export function inspectRows(
       };
     }),
   };
+}
+
+/** Makes inspected rows the input of a lane's kernels, once. A state's groups are checked and rebased here. */
+export function bindRows(lane: Lane, rows: Rows): void {
+  const { frame } = lane;
+  const { arena } = lane.lease;
+  for (const [i, vector] of rows.vectors.entries()) bindColumn(arena, frame.vectors, i, vector);
+  frame.firstRowLow = rows.firstRow % 2 ** 32;
+  frame.firstRowHigh = Math.floor(rows.firstRow / 2 ** 32);
+  frame.admitted = rows.admitted ?? 0;
+  if (rows.stateRows === undefined) return;
+  arena.view.setBigInt64(frame.admission + ADMISSION.rows, BigInt(rows.stateRows), true);
+  lane.run(admitStates, rows.from, rows.to);
 }

@@ -3,7 +3,7 @@ import { SLICE_MS } from '../limits.ts';
 import { Folder } from './folder.ts';
 import { type LaneJob, laneJob, reshape } from './job.ts';
 import { PAYLOAD_KINDS } from './lane.ts';
-import { inspectRows, type Rows } from './morsel.ts';
+import { inspectRows, morselsOf, type Rows } from './morsel.ts';
 import { gatherAll, type Portion, type Spilled, spillPortion } from './portion.ts';
 import { Scanner } from './scanner.ts';
 
@@ -28,13 +28,12 @@ export const scan: LaneJob<readonly Rows[], Scanned> = laneJob('scan', (lane, wo
   const deadline = performance.now() + SLICE_MS;
   let rows = 0;
   for (const piece of work) {
-    for (let from = piece.from; from < piece.to; from += step) {
+    for (const morsel of morselsOf(piece, step)) {
       if (rows > 0 && performance.now() > deadline) return { rows };
-      const morsel = { ...piece, from, to: Math.min(piece.to, from + step) };
       const shape = inspectRows(lane.lease.arena, spec, morsel);
       if (!covers(spec.shape, shape)) return { rows, shape };
       scanner.scan(morsel);
-      rows += morsel.to - from;
+      rows += morsel.to - morsel.from;
     }
   }
   return { rows };

@@ -7,12 +7,10 @@ import {
   scatterRows,
   touchRows,
 } from '../../kernel/kernels.ts';
-import { bindColumn } from '../../kernel/scan/columns.ts';
-import { ADMISSION, admitStates } from '../../kernel/states/rows.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import { type DirectMemo, DirectTable } from './direct-table.ts';
 import type { Lane, RecordKind } from './lane.ts';
-import type { Rows } from './morsel.ts';
+import { bindRows, EARLY_LOAD_ROWS, type Rows } from './morsel.ts';
 import { SPARSE, SwissTable } from './swiss-table.ts';
 
 /** How a lane's bet on partial aggregation stands. It is plain data that travels with the lane's tasks. */
@@ -31,9 +29,9 @@ export interface Bet {
 
 export interface ScanOptions extends Pick<Tuning, 'partial' | 'prefetch'> {
   /** How many rows the lane can count on, which bounds what it may spend on a table. */
-  readonly expectedRows: number;
+  readonly expectedRows?: number;
   /** Past this, the values that groups keep move to the partitions, from where they can spill. */
-  readonly heapBytes: number;
+  readonly heapBytes?: number;
 }
 
 export function placeBet(hasKeys: boolean, { partial }: Pick<Tuning, 'partial'>): Bet {
@@ -54,8 +52,6 @@ const LEAST_HITS = 0.5;
 const GOOD_REDUCTION = 3;
 /** Fewer rows than this do not repay the three kernels that a direct table needs. */
 const LEAST_DIRECT_ROWS = 4096;
-/** Rows whose slots are touched together: many more than the processor can have in flight. */
-const EARLY_LOAD_ROWS = 256;
 
 /** Takes input rows to their groups by whichever way has been paying, and changes ways when it stops. */
 export class Scanner {
@@ -77,13 +73,7 @@ export class Scanner {
     const { lane, bet } = this;
     const { frame, blueprint } = lane;
     if (bet.mode === 'direct') this.array.expect(rows.vectors);
-    for (const [i, vector] of rows.vectors.entries()) bindColumn(lane.lease.arena, frame.vectors, i, vector);
-    frame.firstRowLow = rows.firstRow % 2 ** 32;
-    frame.firstRowHigh = Math.floor(rows.firstRow / 2 ** 32);
-    if (rows.stateRows !== undefined) {
-      lane.lease.arena.view.setBigInt64(frame.admission + ADMISSION.rows, BigInt(rows.stateRows), true);
-      lane.run(admitStates, rows.from, rows.to);
-    }
+    bindRows(lane, rows);
     const sets = (blueprint.spec.reads === 'rows' && blueprint.spec.plan.groupingSets?.length) || 1;
     for (let set = 0; set < sets; set++) {
       frame.set = set;
@@ -95,7 +85,7 @@ export class Scanner {
       }
       lane.clearScratch();
     }
-    if (this.table.heapBytes > this.options.heapBytes) this.flush();
+    if (this.table.heapBytes > (this.options.heapBytes ?? Infinity)) this.flush();
   }
 
   /** Moves every group to the lane's partitions. */
@@ -114,7 +104,7 @@ export class Scanner {
 
   private direct(from: number, { vectors, to }: Rows): number {
     const { lane, array } = this;
-    const { expectedRows } = this.options;
+    const { expectedRows = 0 } = this.options;
     const reached = array.exists ? lane.run(aggregateDirect, from, to) : from;
     this.bet.direct.debt = Math.max(0, this.bet.direct.debt - (reached - from));
     if (reached === to) return to;
@@ -126,7 +116,7 @@ export class Scanner {
   private partial(from: number, rows: Rows): number {
     const { lane, table, bet } = this;
     table.open(SPARSE);
-    const early = this.options.prefetch === 'on';
+    const early = table.wantsEarlyLoads(this.options.prefetch);
     const to = early ? Math.min(rows.to, from + EARLY_LOAD_ROWS) : rows.to;
     if (early) lane.run(touchRows, from, to);
     const reached = lane.run(aggregateRows, from, to);

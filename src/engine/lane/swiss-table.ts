@@ -1,3 +1,4 @@
+import type { Tuning } from '../../core/query.ts';
 import { flushTable, indexTable } from '../../kernel/kernels.ts';
 import { clearRegion, Region } from '../../kernel/runtime/region.ts';
 import { WIDEST_WINDOW } from '../../kernel/table/control.ts';
@@ -33,7 +34,7 @@ export class SwissTable {
   }
 
   /** The part that a probe reads. */
-  get indexBytes(): number {
+  private get indexBytes(): number {
     return this.slots * SLOT_BYTES;
   }
 
@@ -44,6 +45,11 @@ export class SwissTable {
   /** Long keys, and the values that reducers keep. */
   get heapBytes(): number {
     return Region.view(this.lane.lease.arena, this.lane.context.heap).bytes;
+  }
+
+  /** Touching slots ahead of the probes pays only once they have outgrown the cache. */
+  wantsEarlyLoads(prefetch: Tuning['prefetch']): boolean {
+    return prefetch === 'auto' ? this.indexBytes > this.lane.limits.tableBytes : prefetch === 'on';
   }
 
   addressOf(group: number): number {

@@ -4,7 +4,7 @@ import type { Batch, ColumnLayout } from '../../core/vectors.ts';
 import { Accumulators } from '../../kernel/groups/accumulators.ts';
 import type { BoundQuery } from '../bound-query.ts';
 import type { Source } from '../input/source.ts';
-import type { StatePlace } from '../lane/morsel.ts';
+import type { Place } from '../lane/morsel.ts';
 import type { QueryCache } from '../query-cache.ts';
 import { badState, readHeader, type StateHeader } from './header.ts';
 
@@ -35,7 +35,7 @@ export class StateReader {
     return this.base + this.current.rows;
   }
 
-  async *batches(): AsyncIterable<[Batch, StatePlace]> {
+  async *batches(): AsyncIterable<[Batch, Place]> {
     const columns = this.layouts.map((_, i) => [i]);
     for await (const batch of this.source.batches(columns, (metadata) => this.next(readHeader(metadata)))) {
       this.groups += batch.rows;

@@ -1,6 +1,6 @@
 import { type DataType, INT64 } from '../../core/types.ts';
-import { type Cell, coerce, type I32, type I64, i32, uint32, type Value, when } from '../../wasm/index.ts';
-import type { StateField } from '../reducers/fields.ts';
+import { type Cell, type I32, type I64, i32, uint32, type Value, when } from '../../wasm/index.ts';
+import { initialValue, type StateField } from '../reducers/fields.ts';
 import type { Fields, State } from '../reducers/reducer.ts';
 import { slotBytes, slotCells } from '../values/slots.ts';
 import { anyOf, holdsBytes, partsOf, SqlValue, unless, unlessNull } from '../values/value.ts';
@@ -107,10 +107,15 @@ export class StateLayout {
     );
   }
 
-  payloadAt(cells: StateCells): GroupPayload {
+  /** The value of each slot. */
+  valuesAt(cells: StateCells): SqlValue[] {
     const partsAt = (type: DataType, slot: number): Value[] =>
       partsOf(type).map((_, i) => cells[slot]![i]!.get());
-    return this.toPayload(this.slots.map(({ type }, slot) => new SqlValue(type, partsAt(type, slot))));
+    return this.slots.map(({ type }, slot) => new SqlValue(type, partsAt(type, slot)));
+  }
+
+  payloadAt(cells: StateCells): GroupPayload {
+    return this.toPayload(this.valuesAt(cells));
   }
 
   toPayload(slots: readonly SqlValue[]): GroupPayload {
@@ -206,11 +211,4 @@ function countCell(cells: StateCells, slot: number): Cell<I64> {
 
 function countIn(payload: GroupPayload, { slot, members }: Counter): I64 {
   return slot === 0 ? payload.rows : payload.accumulators[members[0]!]!.count;
-}
-
-function initialValue({ type, initial = 0 }: Omit<Slot, 'name'>): SqlValue {
-  const parts = partsOf(type).map((kind, word) =>
-    coerce(kind, kind.type === 'i64' ? BigInt(initial) >> BigInt(64 * word) : initial),
-  );
-  return new SqlValue(type, parts);
 }

@@ -1,9 +1,9 @@
 import type { DataType } from '../../core/types.ts';
-import { type I32, type I64, i32, i64, onEntry } from '../../wasm/index.ts';
+import { type I32, type I64, i64, onEntry } from '../../wasm/index.ts';
 import { frame } from '../frame.ts';
 import { constantInteger } from '../runtime/constants.ts';
 import { LONGEST_PACKED } from '../shape.ts';
-import { type Bytes, holdsBytes, SqlValue } from '../values/value.ts';
+import { type Bytes, holdsBytes, type SqlValue, zeroUnderNull } from '../values/value.ts';
 import { BitLayout } from './bits.ts';
 import { type Codec, longCodec, packedCodec, scalarCodec } from './codecs.ts';
 import { Hash } from './hash.ts';
@@ -111,20 +111,4 @@ export class KeyLayout {
   private seed(): I64 {
     return onEntry('hashSeed', () => constantInteger(this.seedValue));
   }
-}
-
-/** Whatever lies under a null must not tell two nulls apart. */
-export function zeroUnderNull(value: SqlValue): SqlValue {
-  const { type, isNull } = value;
-  if (isNull === undefined) return value;
-  if (holdsBytes(type) || type.kind === 'list') {
-    const { address, length } = value.bytes;
-    return SqlValue.ofBytes(type, { address, length: isNull.select(i32(0), length) }, isNull);
-  }
-  const zero = SqlValue.zero(type);
-  return new SqlValue(
-    type,
-    value.parts.map((part, i) => isNull.select(zero.parts[i]!, part)),
-    isNull,
-  );
 }

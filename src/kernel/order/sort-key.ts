@@ -11,12 +11,11 @@ import {
   V128,
   variable,
 } from '../../wasm/index.ts';
-import { zeroUnderNull } from '../keys/layout.ts';
 import { allocateScratch } from '../runtime/region.ts';
 import { lowBytes } from '../values/bytes.ts';
 import { floatRank } from '../values/floats.ts';
 import { listItem } from '../values/slots.ts';
-import { type Bytes, holdsBytes, type SqlValue } from '../values/value.ts';
+import { type Bytes, holdsBytes, type SqlValue, zeroUnderNull } from '../values/value.ts';
 
 export interface SortTerm {
   readonly value: SqlValue;

@@ -2,12 +2,12 @@ import { SwissaggError } from '../../core/errors.ts';
 import { byteWidth, type DataType } from '../../core/types.ts';
 import type { Lease } from '../../memory/lease.ts';
 import { fillMemory, forRange, I32, i32, increment, onEntry, uint8, uint32, when } from '../../wasm/index.ts';
-import { zeroUnderNull } from '../keys/layout.ts';
 import { hostFunction } from '../runtime/host.ts';
 import { struct } from '../runtime/struct.ts';
 import { copyPadded } from '../values/bytes.ts';
 import { listItem, storeSlot } from '../values/slots.ts';
 import type { Bytes, SqlValue } from '../values/value.ts';
+import { zeroUnderNull } from '../values/value.ts';
 
 /**
  * An Arrow column being written. `used` and `room` count the bytes of its strings, or the items of its lists,

@@ -61,7 +61,7 @@ interface Outcome {
   readonly isWanted: I32;
 }
 
-function finalized(blueprint: Blueprint, { key, state }: Group): Outcome {
+export function finalized(blueprint: Blueprint, { key, state }: Group): Outcome {
   const { keys, aggregates, having, outputs, order } = blueprint.spec.plan;
   const keyColumn = blueprint.keys.unpack(key);
   const compute = evaluator((column) => {

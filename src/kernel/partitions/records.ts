@@ -1,9 +1,9 @@
 import { BINARY, type DataType } from '../../core/types.ts';
 import { type I32, i32, int64, uint8, uint32 } from '../../wasm/index.ts';
 import { lowBits } from '../keys/bits.ts';
-import { type Key, type KeyLayout, zeroUnderNull } from '../keys/layout.ts';
+import type { Key, KeyLayout } from '../keys/layout.ts';
 import { loadSlot, slotBytes, storeSlot } from '../values/slots.ts';
-import { SqlValue } from '../values/value.ts';
+import { SqlValue, zeroUnderNull } from '../values/value.ts';
 import { bytesTail, hasTail, readTail, tailOf } from './tails.ts';
 
 export interface RecordField {

@@ -1,9 +1,8 @@
 import type { DataType } from '../../core/types.ts';
 import { forRange, type I32, increment, variable } from '../../wasm/index.ts';
-import { zeroUnderNull } from '../keys/layout.ts';
 import { copyPadded } from '../values/bytes.ts';
 import { listItem, listItemBytes } from '../values/slots.ts';
-import { type Bytes, holdsBytes, SqlValue } from '../values/value.ts';
+import { type Bytes, holdsBytes, SqlValue, zeroUnderNull } from '../values/value.ts';
 
 /** The part of a value that follows the fixed part of its record: its bytes, or a list's items and theirs. */
 export interface Tail {

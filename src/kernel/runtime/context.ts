@@ -1,8 +1,11 @@
 import { exported, globalVariable, I32, onEntry } from '../../wasm/index.ts';
 import { struct } from './struct.ts';
 
-/** The start of a lane's memory: how any routine of a kernel finds what belongs to the lane that runs it. */
-export const Context = struct('owner', 'constants', 'heap', 'scratch', 'frame', 'padding');
+/**
+ * The start of a lane's memory: how any routine of a kernel finds what belongs to the lane that runs it.
+ * `lender` owns pages of another request that the lane may read, which only checked kernels need to know.
+ */
+export const Context = struct('owner', 'constants', 'heap', 'scratch', 'frame', 'lender');
 
 const current = globalVariable();
 

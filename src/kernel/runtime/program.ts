@@ -17,8 +17,10 @@ export interface Program {
 const NULL_PAGE = 64;
 
 const checkOwner = routine('checkOwner', [I32, I32], [], (address, length) => {
-  const isForeign = (at: I32): I32 =>
-    uint32.load(at.shrU(PAGE_BITS).shl(2), OWNERS_ADDRESS).ne(context('owner'));
+  const isForeign = (at: I32): I32 => {
+    const owner = uint32.load(at.shrU(PAGE_BITS).shl(2), OWNERS_ADDRESS);
+    return owner.ne(context('owner')).and(owner.ne(context('lender')));
+  };
   const end = address.add(length);
   when(length.ne(0).and(end.gtU(NULL_PAGE)), () => when(isForeign(address).or(isForeign(end.sub(1))), trap));
 });
@@ -42,7 +44,7 @@ export function createContext(lease: Lease, constants: Uint8Array = new Uint8Arr
   const header = Context.bytes + 2 * Region.bytes;
   const context = Context.view(lease.arena, lease.allocate(header + constants.length));
   lease.arena.bytes.fill(0, context.address, context.address + header);
-  context.owner = lease.owner;
+  context.owner = context.lender = lease.owner;
   context.heap = context.address + Context.bytes;
   context.scratch = context.heap + Region.bytes;
   context.constants = context.address + header;

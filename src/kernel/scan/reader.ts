@@ -1,11 +1,11 @@
 import type { Expression } from '../../sql/plan.ts';
+import { childrenOf } from '../../sql/walk.ts';
 import { evaluate } from '../expressions/evaluate.ts';
-import { operandsOf } from '../expressions/traits.ts';
 import type { SqlValue } from '../values/value.ts';
 
 /** An expression and all that it is made of. */
 export function subexpressions(expression: Expression): Expression[] {
-  return [expression, ...operandsOf(expression).flatMap(subexpressions)];
+  return [expression, ...childrenOf(expression).flatMap(subexpressions)];
 }
 
 export function columnsIn(expression: Expression): number[] {

@@ -5,6 +5,7 @@ import type { Blueprint } from '../blueprint.ts';
 import { asFilter } from '../expressions/evaluate.ts';
 import { frame } from '../frame.ts';
 import type { Payload } from '../groups/state.ts';
+import { admittedKeys } from '../lookup/rest.ts';
 import type { Feed } from '../loop.ts';
 import { constantBytes } from '../runtime/constants.ts';
 import type { Code } from '../table/direct.ts';
@@ -55,7 +56,13 @@ function rowAt(blueprint: Blueprint, position: I32, compute: (expression: Expres
     return { value: index.toI64U(), isNull: anyOf([isNull, isLeftOut(blueprint, i)]), isIndex: true };
   };
   return {
-    keys: () => blueprint.keyColumns.map((_, i) => key(i)),
+    keys: () =>
+      blueprint.admitted
+        ? admittedKeys(
+            blueprint,
+            plan.keys.map((_, i) => key(i)),
+          )
+        : blueprint.keyColumns.map((_, i) => key(i)),
     codes: () => blueprint.keyColumns.map((_, i) => code(i)),
     payload: () => ({
       kind: 'row',

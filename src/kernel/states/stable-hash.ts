@@ -1,7 +1,6 @@
 import { forRange, type I32, type I64, i64, int64, variable } from '../../wasm/index.ts';
-import { zeroUnderNull } from '../keys/layout.ts';
 import { lowBytes } from '../values/bytes.ts';
-import { holdsBytes, type SqlValue } from '../values/value.ts';
+import { holdsBytes, type SqlValue, zeroUnderNull } from '../values/value.ts';
 
 // Stored states depend on every detail here. docs/state-format.md specifies it.
 const START = 0x243f_6a88_85a3_08d3n;

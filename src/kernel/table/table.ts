@@ -34,9 +34,8 @@ export interface Group {
   readonly address: I32;
 }
 
-function table(field: 'controls' | 'slots' | 'mask'): I32 {
-  return onEntry(`table.${field}`, () => Table.at(frame('table'))[field].get());
-}
+/** The field of the frame that says where a table is. */
+type Place = 'table' | 'admitted';
 
 /** A row is the key's words, the state, then the addresses of the key's long strings, which lie on the heap. */
 export class TableLayout {
@@ -44,9 +43,11 @@ export class TableLayout {
   private readonly keys: KeyLayout;
   private readonly state: StateLayout;
   private readonly prober: Prober;
+  private readonly place: Place;
   private readonly longOffset: number;
 
-  constructor(keys: KeyLayout, state: StateLayout, prober: Prober) {
+  constructor(keys: KeyLayout, state: StateLayout, prober: Prober, place: Place = 'table') {
+    this.place = place;
     this.keys = keys;
     this.state = state;
     this.prober = prober;
@@ -71,7 +72,7 @@ export class TableLayout {
    * In a `sparse` table nearly every key is in its first slot, so that is tried before any control byte.
    */
   find(key: Key, hash: Hash, sparse: boolean, ifAbsent: (slot: I32) => I32): I32 {
-    const home = hash.slot(table('mask'));
+    const home = hash.slot(this.table('mask'));
     const row = variable(sparse ? this.rowIn(home) : i32(0));
     block((found) => {
       if (sparse) when(row.get(), () => this.ifEqual(row.get(), key, found));
@@ -93,11 +94,11 @@ export class TableLayout {
   /** Pauses if the key is new and the table full. */
   findOrInsert(key: Key, hash: Hash, sparse: boolean, pause: Jump): I32 {
     return this.find(key, hash, sparse, (slot) => {
-      const { next, end } = Table.at(frame('table'));
+      const { next, end } = Table.at(frame(this.place));
       const row = next.get();
       pause(row.eq(end.get()));
       next.set(row.add(this.rowBytes));
-      occupy(slot, hash, row);
+      this.occupy(slot, hash, row);
       for (const [i, word] of key.words.entries()) int64.store(row, word, i * 8);
       for (const [i, bytes] of key.long.entries()) {
         const copy = allocateOnHeap(bytes.length);
@@ -112,8 +113,8 @@ export class TableLayout {
   /** Gives a slot to a row that has none, after the table has grown. */
   index({ key, address }: Group): void {
     const hash = this.keys.hash(key);
-    occupy(
-      this.probe(hash.slot(table('mask')), () => {}),
+    this.occupy(
+      this.probe(hash.slot(this.table('mask')), () => {}),
       hash,
       address,
     );
@@ -121,8 +122,11 @@ export class TableLayout {
 
   /** Loads what a probe will need. Many such loads can miss the cache at once, as no branch waits for them. */
   touch(hash: Hash): I32 {
-    const home = hash.slot(table('mask'));
-    return uint8.element(table('controls'), home).get().add(this.rowIn(home));
+    const home = hash.slot(this.table('mask'));
+    return uint8
+      .element(this.table('controls'), home)
+      .get()
+      .add(uint8.load(this.rowIn(home)));
   }
 
   /** Visits windows until one has an empty slot, which it returns. The load limit ensures that one does. */
@@ -130,11 +134,11 @@ export class TableLayout {
     const position = variable(home);
     const slot = variable(home);
     repeat((again) => {
-      const window = this.prober.load(table('controls').add(position.get()));
+      const window = this.prober.load(this.table('controls').add(position.get()));
       visit(position.get(), window);
       const empty = window.empty();
       when(empty.isZero(), () => {
-        position.set(position.get().add(this.prober.width).and(table('mask')));
+        position.set(position.get().add(this.prober.width).and(this.table('mask')));
         again();
       });
       slot.set(position.get().add(this.prober.first(empty)));
@@ -142,8 +146,17 @@ export class TableLayout {
     return slot.get();
   }
 
+  private table(field: 'controls' | 'slots' | 'mask'): I32 {
+    return onEntry(`${this.place}.${field}`, () => Table.at(frame(this.place))[field].get());
+  }
+
+  private occupy(slot: I32, hash: Hash, row: I32): void {
+    uint8.element(this.table('controls'), slot).set(controlOf(hash));
+    uint32.element(this.table('slots'), slot).set(row);
+  }
+
   private rowIn(slot: I32): I32 {
-    return uint32.element(table('slots'), slot).get();
+    return uint32.element(this.table('slots'), slot).get();
   }
 
   private ifEqual(row: I32, key: Key, equal: Jump): void {
@@ -160,9 +173,4 @@ export class TableLayout {
 
 function controlOf(hash: Hash): I32 {
   return hash.tag.and(0xff).or(FULL);
-}
-
-function occupy(slot: I32, hash: Hash, row: I32): void {
-  uint8.element(table('controls'), slot).set(controlOf(hash));
-  uint32.element(table('slots'), slot).set(row);
 }
