@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { rowsOf, TYPES } from '../support/index.ts';
+import { column, expectSameAsDuckDB, Random, rowsOf, TYPES } from '../support/index.ts';
 import { over, sequence, tableOfGroups } from './support.ts';
 
 const N = 50_001;
@@ -33,4 +33,16 @@ test('distinct values come back in the order in which they first appeared', asyn
   const values = sequence(120_000, (i) => BigInt((i * 7919) % 100_003));
   const [list] = await over(TYPES.int32, values, 'list(DISTINCT x)', { tiny: false, batchRows: 9000 });
   expect(list).toEqual([...new Set(values)]);
+});
+
+test('a few values that keep repeating are counted exactly, also when new ones follow', async () => {
+  const random = new Random(5);
+  const pool = sequence(300, () => random.bigint(-(2n ** 62n), 2n ** 62n));
+  const values = sequence(60_000, (i) => pool[random.below(1 + Math.floor(i / 200))]!);
+  const sql =
+    'SELECT mode(x), count(DISTINCT x), bit_xor(DISTINCT x), mode(x % 7), last(DISTINCT x) FROM input';
+  await expectSameAsDuckDB({ x: column(TYPES.int64, values) }, sql, {
+    duckdbSql: sql.replace('last(DISTINCT x)', `${[...new Set(values)].at(-1)}::bigint`),
+    tiny: false,
+  });
 });

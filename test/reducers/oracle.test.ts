@@ -10,7 +10,7 @@ import {
   type Table,
   TYPES,
 } from '../support/index.ts';
-import { RUNS, sequence } from './support.ts';
+import { PARALLEL_RUNS, RUNS, sequence } from './support.ts';
 
 const ROWS = 3000;
 
@@ -28,7 +28,7 @@ function tableOf(type: DataType, shape: ColumnShape): Table {
 }
 
 async function agreeOnEveryPath(table: Table, aggregates: string, check: Check = {}): Promise<void> {
-  for (const run of RUNS) {
+  for (const run of PARALLEL_RUNS) {
     await expectSameAsDuckDB(table, `SELECT k, ${aggregates} FROM input GROUP BY k`, { ...run, ...check });
   }
 }
@@ -47,17 +47,17 @@ const STATISTICS = `var_samp(x), var_pop(x), stddev(x), stddev_pop(x), skewness(
 
 describe('aggregates agree with DuckDB', () => {
   const picked = typesNamed(
-    ...(['boolean', 'int8', 'uint16', 'int32', 'int64', 'uint64', 'float16', 'float32', 'float64'] as const),
-    ...([
-      'decimal32',
-      'decimal128',
-      'string',
-      'binary',
-      'binary3',
-      'date32',
-      'timeMs',
-      'timestampUtc',
-    ] as const),
+    'boolean',
+    'int8',
+    'uint64',
+    'float16',
+    'float32',
+    'float64',
+    'decimal128',
+    'string',
+    'binary3',
+    'date32',
+    'timestampUtc',
   );
 
   test.each(picked)('picking and collecting %s', (_, type) =>

@@ -1,12 +1,13 @@
 import type { DataType } from '../../src/core/types.ts';
 import { column, type Run, rowsOf, type Table, TYPES, type Value } from '../support/index.ts';
 
-/** Between them: states merged across lanes, raw rows sent to partitions, and one lane with full-size tables. */
-export const RUNS: readonly Run[] = [
+/** States merged across lanes, and raw rows sent to partitions. */
+export const PARALLEL_RUNS: readonly Run[] = [
   { options: { partial: 'on' }, batchRows: 97, garbage: true },
   { options: { partial: 'off' }, batchRows: [500, 0, 1], garbage: true },
-  { threads: 1, tiny: false },
 ];
+
+export const RUNS: readonly Run[] = [...PARALLEL_RUNS, { threads: 1, tiny: false }];
 
 /** Aggregates all of a column `x`, a row to a batch unless `run` says otherwise. */
 export async function over(

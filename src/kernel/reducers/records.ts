@@ -12,6 +12,7 @@ import {
   uint32,
   variable,
 } from '../../wasm/index.ts';
+import { isUtf8 } from '../inspect/utf8.ts';
 import { copyWords } from '../values/bytes.ts';
 import { loadSlot, slotBytes, storeSlot } from '../values/slots.ts';
 import { anyOf, type Bytes, holdsBytes, SqlValue, zeroUnderNull } from '../values/value.ts';
@@ -175,6 +176,7 @@ export class RecordLayout {
             if (flaw !== undefined) reject(flaw);
             if (!holdsBytes(value.type)) continue;
             reject(value.bytes.length.gtU(left.get()));
+            if (value.type.kind === 'string') reject(isUtf8(value.bytes.address, value.bytes.length).not());
             left.set(left.get().sub(value.bytes.length));
           }
         },
