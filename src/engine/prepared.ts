@@ -1,8 +1,8 @@
 import type { Field } from '../core/schema.ts';
 import type { KernelSpec } from '../kernel/blueprint.ts';
-import { subexpressions } from '../kernel/scan/reader.ts';
 import type { Shape } from '../kernel/shape.ts';
 import type { Expression, Plan } from '../sql/plan.ts';
+import { subexpressions } from '../sql/walk.ts';
 
 /** A regular expression spends about as long on a byte as this many expressions do on a row. */
 const REGEX_WORK = 32;

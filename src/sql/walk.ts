@@ -7,28 +7,38 @@ export function everyColumn(expression: Expression, test: (column: Column) => bo
 }
 
 export function renumberColumns(root: Expression, renumber: (index: number) => number): Expression {
-  const visit = (expression: Expression): Expression => {
-    switch (expression.kind) {
-      case 'literal':
-        return expression;
-      case 'column':
-        return { ...expression, index: renumber(expression.index) };
-      case 'call':
-        return { ...expression, args: expression.args.map(visit) };
-      case 'cast':
-        return { ...expression, operand: visit(expression.operand) };
-      case 'case':
-        return {
-          ...expression,
-          branches: expression.branches.map(({ when, result }) => ({
-            when: visit(when),
-            result: visit(result),
-          })),
-          otherwise: visit(expression.otherwise),
-        };
-    }
+  if (root.kind === 'column') return { ...root, index: renumber(root.index) };
+  return mapChildren(root, (child) => renumberColumns(child, renumber));
+}
+
+/** An expression and all that it is made of. */
+export function subexpressions(root: Expression): Expression[] {
+  const parts: Expression[] = [];
+  const visit = (part: Expression): void => {
+    parts.push(part);
+    childrenOf(part).forEach(visit);
   };
-  return visit(root);
+  visit(root);
+  return parts;
+}
+
+export function mapChildren(expression: Expression, map: (child: Expression) => Expression): Expression {
+  switch (expression.kind) {
+    case 'column':
+    case 'literal':
+      return expression;
+    case 'call':
+      return { ...expression, args: expression.args.map((child) => map(child)) };
+    case 'cast':
+      return { ...expression, operand: map(expression.operand) };
+    case 'case': {
+      const branches = expression.branches.map(({ when, result }) => ({
+        when: map(when),
+        result: map(result),
+      }));
+      return { ...expression, branches, otherwise: map(expression.otherwise) };
+    }
+  }
 }
 
 export function childrenOf(expression: Expression): readonly Expression[] {

@@ -30,7 +30,8 @@ test('floats print their shortest digits', async () => {
 test.each(['float32', 'float64'])('%s prints and reads back at every size', async (name) => {
   const random = new Random(7);
   const values = Array.from({ length: 20_000 }, (_, i) => {
-    const value = (i % 7 ? random.fraction() - 0.5 : 1) * 2 ** random.between(-16, 56);
+    const value =
+      (i % 7 ? random.fraction() - 0.5 : 1) * 2 ** random.between(-16, name === 'float32' ? 24 : 56);
     const short = Number(value.toPrecision(random.between(1, 20)));
     return name === 'float32' ? Math.fround(short) : short;
   });

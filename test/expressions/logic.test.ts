@@ -50,6 +50,22 @@ test('long lists are searched', async () => {
   ]);
 });
 
+test('long expressions are split into routines', async () => {
+  const table = randomTable({ i: TYPES.int64, s: TYPES.string }, { range: 'small' });
+  const many = (count: number, item: (n: number) => string, separator = ', ') =>
+    Array.from({ length: count }, (_, n) => item(n)).join(separator);
+  await expectValues(table, [
+    many(1200, (n) => `i = ${n * 3}`, ' OR '),
+    `CASE WHEN i <> 0 AND ${many(100, (n) => `1000 // i <> ${n * 2}`, ' AND ')} THEN s END`,
+    `CASE ${many(200, (n) => `WHEN i < ${n} THEN s || ${n}`, ' ')} END`,
+    `i IN (${many(200, (n) => `length(s) + ${n * 5}`)})`,
+    `concat(${many(300, (n) => (n % 2 ? 's' : 'i'))})`,
+    `greatest(${many(100, (n) => `i % ${n + 1}`)})`,
+    many(150, (n) => `i * ${n}`, ' + '),
+    `concat(${many(40, () => 's')}) LIKE '${'%a'.repeat(40)}%'`,
+  ]);
+});
+
 test('a row that is ruled out raises no error', async () => {
   const table = { a: column(TYPES.int64, [1, null, 0]), b: column(TYPES.int64, [5, 0, 0]) };
   expect(await rowsOf(table, 'SELECT sum(10 // b) WHERE a > 0 AND 10 // b > 1')).toEqual([[2n]]);
@@ -77,6 +93,7 @@ test.each([
   ['s < i', /do not mix/],
   ["i = 'one'", /not a valid int/],
   ['i::date', /no cast from/],
+  ['t + if(i > 0, INTERVAL 1 MONTH, INTERVAL 1 YEAR)', /cannot vary/],
   ['lower(i)', /takes a string/],
   ["date_trunc('fortnight', t)", /must be one of/],
   ["time_bucket(INTERVAL '1 month 1 day', t)", /cannot mix/],

@@ -57,7 +57,7 @@ test.each(['America/New_York', 'Australia/Lord_Howe', 'Asia/Kolkata', 'America/S
       [
         ...cases(`year(t) ; day(t) ; hour(t) ; minute(t) ; dayofweek(t) ; t::date ; t::timestamp ; t::timestamp::time ; t::varchar ; strftime(t, '%d %H:%M %z')
         date_trunc('day', t) ; date_trunc('week', t) ; date_trunc('month', t) ; date_trunc('minute', t) ; t + INTERVAL 1 DAY ; t - INTERVAL 1 DAY
-        t + INTERVAL 1 MONTH ; t + INTERVAL 24 HOUR ; t >= '2018-03-11 03:00' ; t < TIMESTAMP '2018-11-04 01:30' ; t > DATE '2018-04-01'
+        t + INTERVAL 1 MONTH ; t + INTERVAL 24 HOUR ; t - INTERVAL (id % 3 + 1) WEEK ; t >= '2018-03-11 03:00' ; t < TIMESTAMP '2018-11-04 01:30' ; t > DATE '2018-04-01'
         t < TIMESTAMPTZ '2018-10-07 02:00' ; t < '2018-10-07 02:00:00+03' ; t AT TIME ZONE 'Europe/Paris' ; t::timestamp AT TIME ZONE 'Europe/Paris'`),
         local('time_bucket(INTERVAL 3 MONTH, t)'),
       ],

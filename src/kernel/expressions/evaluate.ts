@@ -9,6 +9,7 @@ import { ARITHMETIC } from './numbers/arithmetic.ts';
 import { MATH } from './numbers/math.ts';
 import { ROUNDING } from './numbers/rounding.ts';
 import type { Evaluate, Operations } from './operation.ts';
+import { outlined, withOutlines } from './outline.ts';
 import { REGEX } from './regex/functions.ts';
 import { TEXT } from './text/functions.ts';
 import { TIME } from './time/functions.ts';
@@ -26,15 +27,20 @@ const OPERATIONS: Operations = {
   ...TEXT,
   ...REGEX,
   ...TIME,
+  outlined: (call, operand) => outlined(call, operand, evaluateInline),
 };
 
 /** Emits the code that computes an expression. The result has no null flag if it can never be null. */
 export function evaluate(expression: Expression, column: ColumnReader): SqlValue {
+  return evaluateInline(withOutlines(expression), column);
+}
+
+function evaluateInline(expression: Expression, column: ColumnReader): SqlValue {
   if (expression.kind === 'column') return column(expression.index);
   if (expression.kind === 'literal') return literalValue(expression);
   // Strings are left out because they do not outlast the scratch memory.
   if (isConstant(expression) && !holdsBytes(expression.type)) return once(expression);
-  return compute(expression, (operand) => evaluate(operand, column));
+  return compute(expression, (operand) => evaluateInline(operand, column));
 }
 
 /** The condition with false for null. Its later parts raise no error on a row that a null has ruled out. */

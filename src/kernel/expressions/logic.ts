@@ -40,6 +40,9 @@ function connective(decisive: boolean): Operation {
 
 /** Where only truth matters, null is as good as false. */
 function evaluateCondition(condition: Expression, evaluate: Evaluate): I32 {
+  if (condition.kind === 'call' && condition.name === 'outlined') {
+    return evaluate({ ...condition, args: [{ ...condition, name: 'is_true' }] }).boolean;
+  }
   if (condition.kind !== 'call' || (condition.name !== 'and' && condition.name !== 'or')) {
     return evaluate(condition).isTrue();
   }

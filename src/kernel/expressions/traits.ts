@@ -1,24 +1,11 @@
 import type { DataType } from '../../core/types.ts';
 import type { Expression } from '../../sql/plan.ts';
 import { fits, isNumeric, rangeOf } from '../../sql/typing/numbers.ts';
+import { childrenOf, everyColumn } from '../../sql/walk.ts';
 import { holdsBytes } from '../values/value.ts';
 
-export function operandsOf(expression: Expression): readonly Expression[] {
-  switch (expression.kind) {
-    case 'column':
-    case 'literal':
-      return [];
-    case 'call':
-      return expression.args;
-    case 'cast':
-      return [expression.operand];
-    case 'case':
-      return [...expression.branches.flatMap(({ when, result }) => [when, result]), expression.otherwise];
-  }
-}
-
 export function isConstant(expression: Expression): boolean {
-  return expression.kind !== 'column' && operandsOf(expression).every(isConstant);
+  return everyColumn(expression, () => false);
 }
 
 const COMPARING = new Set('= <> < <= > >= between is_distinct_from in'.split(' '));
@@ -27,7 +14,7 @@ const FLOAT_OPERATORS = new Set('+ - * / negate abs'.split(' '));
 
 /** Whether it never fails, and takes less time to compute than a branch around it would. */
 export function isCheap(expression: Expression): boolean {
-  const operands = operandsOf(expression);
+  const operands = childrenOf(expression);
   if (!operands.every(isCheap)) return false;
   if (expression.kind === 'cast') return alwaysFits(expression.operand.type, expression.type);
   if (expression.kind !== 'call') return true;

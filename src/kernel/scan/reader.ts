@@ -1,12 +1,7 @@
 import type { Expression } from '../../sql/plan.ts';
-import { childrenOf } from '../../sql/walk.ts';
+import { subexpressions } from '../../sql/walk.ts';
 import { evaluate } from '../expressions/evaluate.ts';
 import type { SqlValue } from '../values/value.ts';
-
-/** An expression and all that it is made of. */
-export function subexpressions(expression: Expression): Expression[] {
-  return [expression, ...childrenOf(expression).flatMap(subexpressions)];
-}
 
 export function columnsIn(expression: Expression): number[] {
   return subexpressions(expression).flatMap((part) => (part.kind === 'column' ? [part.index] : []));

@@ -3,7 +3,7 @@ import type { Expression } from '../plan.ts';
 import { castTo } from './casts.ts';
 import { allPresent, argument, commonType } from './coercion.ts';
 import { intervalOf, scaledInterval } from './intervals.ts';
-import { integerLiteral, integerOf, isUntyped, literal } from './literals.ts';
+import { integerLiteral, integerOf, isNullLiteral, isUntyped, literal } from './literals.ts';
 import {
   asDecimal,
   decimal,
@@ -83,6 +83,7 @@ function rounding(
   const digits = argument(places, INT64);
   if (operand === undefined || digits === undefined) return undefined;
   const { type } = operand;
+  if (isNullLiteral(digits)) return literal(type, null);
   if (type.kind === 'float') return call(name, type, [operand, digits]);
   const count = integerOf(digits);
   if (count === undefined) throw invalid(`${name} of an exact number needs a constant number of places.`);

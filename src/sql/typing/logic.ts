@@ -2,6 +2,7 @@ import { BOOLEAN, NULL, typeName } from '../../core/types.ts';
 import type { Case, Expression } from '../plan.ts';
 import { castTo } from './casts.ts';
 import { commonType, unify } from './coercion.ts';
+import { intervalOf } from './intervals.ts';
 import { isUntyped, literal } from './literals.ts';
 import { isNumeric } from './numbers.ts';
 import { call, mismatch, type Rules, rule, shared } from './rule.ts';
@@ -20,13 +21,21 @@ export function typeCase(
   branches: Case['branches'],
   otherwise: Expression = literal(NULL, null),
 ): Expression {
-  const results = unify([...branches.map(({ result }) => result), otherwise]);
+  const results = alternatives([...branches.map(({ result }) => result), otherwise]);
   return {
     kind: 'case',
     type: results[0]!.type,
     branches: branches.map(({ when }, i) => ({ when: asCondition(when), result: results[i]! })),
     otherwise: results.at(-1)!,
   };
+}
+
+/** Values of which a row takes one. An interval becomes a duration, which cannot count months. */
+function alternatives(args: readonly Expression[]): Expression[] {
+  if (args.some((each) => intervalOf(each)?.months)) {
+    throw mismatch('An interval of months or years cannot vary by row. Add it inside each branch instead.');
+  }
+  return unify(args);
 }
 
 function comparable(args: readonly Expression[]): Expression[] {
@@ -63,13 +72,13 @@ export const LOGIC: Rules = {
   ),
   ...shared(
     'greatest least',
-    rule([1, Infinity], ANY, (name, ...args) => ofOneType(name, comparable(args))),
+    rule([1, Infinity], ANY, (name, ...args) => ofOneType(name, comparable(alternatives(args)))),
   ),
   not: rule(1, 'a condition', (name, value) => call(name, BOOLEAN, [asCondition(value)])),
   is_null: rule(1, 'a value', (name, value) => call(name, BOOLEAN, unify([value]))),
   in: rule([2, Infinity], ANY, (name, ...args) => call(name, BOOLEAN, equatable(args))),
   between: rule(3, ANY, (name, ...args) => call(name, BOOLEAN, comparable(args))),
-  coalesce: rule([1, Infinity], ANY, (name, ...args) => ofOneType(name, unify(args))),
+  coalesce: rule([1, Infinity], ANY, (name, ...args) => ofOneType(name, alternatives(args))),
   // The first argument keeps its type, and is compared in the type of the second.
   nullif: rule(2, ANY, (name, value, other) => {
     const [converted, sentinel] = equatable([value, other]);

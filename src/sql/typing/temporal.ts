@@ -1,4 +1,4 @@
-import { type DataType, FLOAT64, INT64, STRING, type TimeUnit } from '../../core/types.ts';
+import { type DataType, FLOAT64, INT64, NULL, STRING, type TimeUnit } from '../../core/types.ts';
 import type { Expression, Interval } from '../plan.ts';
 import { castTo } from './casts.ts';
 import { DATE, finerUnit, isDated, isTemporal, TIMESTAMP, TIMESTAMPTZ, unitFor, zoneOf } from './clock.ts';
@@ -27,6 +27,7 @@ export function temporalArithmetic(
   const rank = ({ type }: Expression): number =>
     ['interval', 'duration', 'time', 'date', 'timestamp'].indexOf(type.kind);
   if (name !== '-' && rank(left) < rank(right)) return temporalArithmetic(name, right, left);
+  if (isNullLiteral(left) && name === '-' && rank(right) >= 0) return literal(NULL, null);
   if (rank(left) < 0) return undefined;
   if (name === '*') return multiple(left, right);
   if (name !== '+' && name !== '-') return undefined;
@@ -40,6 +41,10 @@ export function temporalArithmetic(
     if (type.kind === 'interval') return signed;
     const start = withUnit(left, unitFor(interval.nanoseconds));
     return call('add_interval', start.type, [start, signed]);
+  }
+  if (zoneOf(type) !== undefined && right.kind === 'call' && right.name === 'to_days') {
+    const wallClock = castTo(left, { ...TIMESTAMP, unit: unitOf(type) });
+    return castTo(temporalArithmetic(name, wallClock, right)!, type);
   }
   if (type.kind === 'date' && right.type.kind === 'integer') {
     return call(name, DATE, [castTo(left, DATE), castTo(right, INT64)]);
@@ -71,6 +76,9 @@ function multiple(length: Expression, count: Expression): Expression | undefined
   }
   const type = interval === undefined ? length.type : durationFor(interval);
   const factor = argument(count, INT64);
+  if (factor && interval?.nanoseconds === 0n) {
+    return call('to_days', type, [call('*', INT64, [factor, literal(INT64, BigInt(interval.days))])]);
+  }
   return type.kind === 'duration' && factor ? call('*', type, [castTo(length, type), factor]) : undefined;
 }
 

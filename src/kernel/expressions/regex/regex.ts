@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { type Callable, I32, routine, uint32 } from '../../../wasm/index.ts';
 import { resource } from '../../runtime/constants.ts';
 import { hostFunction } from '../../runtime/host.ts';
@@ -5,9 +6,9 @@ import type { Bytes } from '../../values/value.ts';
 import { laneMemory } from '../lane-memory.ts';
 import { slice } from '../text/build.ts';
 import { buildAutomaton } from './automaton.ts';
-import { compilePattern } from './library.ts';
+import { compilePattern, type Program } from './library.ts';
 import { hasMatch, traceMatch } from './run.ts';
-import { SLOT_BITS, tablesOf } from './tables.ts';
+import { SLOT_BITS, type Tables, tablesOf } from './tables.ts';
 
 interface Description {
   readonly pattern: string;
@@ -37,6 +38,15 @@ const hostFind = hostFunction(
   },
 );
 
+/** Every kernel of a query asks for the same tables. */
+const automata = new LRUCache<string, { tables?: Tables }, { program: Program; slots: number }>({
+  max: 64,
+  memoMethod: (_key, _stale, { context: { program, slots } }) => {
+    const automaton = buildAutomaton(program, slots);
+    return { tables: automaton && tablesOf(automaton, slots !== 0) };
+  },
+});
+
 function slotsAddress(): I32 {
   return laneMemory('regex slots', 4 * SLOT_BITS);
 }
@@ -52,12 +62,13 @@ export class Regex {
     this.groupCount = compiled.groupCount();
     const groups = wanted.length === 0 ? [] : [0, ...wanted.filter((group) => group <= this.groupCount)];
     const slots = groups.reduce((bits, group) => bits | (3 << (2 * group)), 0);
-    const automaton = buildAutomaton(compiled.re2().prog, slots);
+    const { tables } = automata.memo(`${slots} ${pattern}`, {
+      context: { program: compiled.re2().prog, slots },
+    });
     this.search = routine('regex', [I32, I32, I32], [I32], (address, length, from) => {
       const inLibrary = (): I32 =>
         hostFind(resource({ pattern, groups } satisfies Description), address, length, from, slotsAddress());
-      if (automaton === undefined) return inLibrary();
-      const tables = tablesOf(automaton, slots !== 0);
+      if (tables === undefined) return inLibrary();
       if (slots === 0) return hasMatch(tables, { address, length }, from);
       return traceMatch(
         tables,

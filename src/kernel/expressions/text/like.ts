@@ -24,6 +24,9 @@ import { characterWidth } from './utf8.ts';
 
 const DANGLING_ESCAPE = 'A LIKE pattern cannot end with its escape character. Double it.';
 
+/** Each takes code of its own, so a pattern with more is matched as a regular expression. */
+const MOST_SEGMENTS = 32;
+
 /** A piece of a pattern between two `%`: its characters, with null for `_`. */
 type Segment = (string | null)[];
 
@@ -62,7 +65,8 @@ function segmentsOf(pattern: string, marker: string): Segment[] {
 
 /** The first and last pieces are pinned, and each of the others takes its first occurrence. */
 function matchSegments(text: Bytes, segments: readonly Segment[]): I32 {
-  if (segments.some((segment) => segment.includes(null))) return matchAsRegex(text, segments);
+  if (segments.length > MOST_SEGMENTS || segments.some((segment) => segment.includes(null)))
+    return matchAsRegex(text, segments);
   const [prefix, ...middle] = segments.map((segment) => segment.join('')) as [string, ...string[]];
   const suffix = middle.pop();
   if (suffix === undefined) return equalsText(text, prefix);

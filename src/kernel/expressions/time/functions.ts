@@ -92,6 +92,11 @@ export const TIME: Operations = {
   to_ticks: onTimeline(1, (timeline, { args }, _, value) =>
     timeline.inUnit(value.integer, tickOf(textOf(args[0]) as TimeUnit)),
   ),
+  to_days: branchless(({ type, reject }, days) =>
+    new Timeline(type, (condition) => reject(condition, overflow('an interval', type))).midnight(
+      days.integer,
+    ),
+  ),
   from_ticks: branchless((_, value) => value.integer),
   strftime: onTimeline(0, (timeline, { args }, value) => {
     const { address, length } = strftime(value, textOf(args[1])!, timeline);
