@@ -152,8 +152,10 @@ export class Arena {
   }
 
   private count(owner: number, pages: number): void {
-    this.raise(PEAK + owner, Atomics.add(this.words, HELD + owner, pages) + pages);
-    this.raise(PEAK + EVERYONE, Atomics.add(this.words, HELD + EVERYONE, pages) + pages);
+    // In this order, a thread that dies in between leaves the total too high rather than below zero.
+    for (const slot of pages > 0 ? [EVERYONE, owner] : [owner, EVERYONE]) {
+      this.raise(PEAK + slot, Atomics.add(this.words, HELD + slot, pages) + pages);
+    }
   }
 
   private raise(word: number, value: number): void {
