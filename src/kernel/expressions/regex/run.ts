@@ -1,4 +1,5 @@
 import {
+  block,
   type Cell,
   choose,
   forRange,
@@ -7,9 +8,7 @@ import {
   increment,
   leave,
   loop,
-  loopWhile,
   repeat,
-  routine,
   uint8,
   uint32,
   variable,
@@ -33,34 +32,26 @@ import {
 } from './tables.ts';
 
 /** Reads the character beyond ASCII at `at`, and returns its cell and its width. */
-const classify = routine(
-  'classifyCharacter',
-  [I32, I32, I32, I32],
-  [I32, I32],
-  (at, end, runs, count): [I32, I32] => {
-    const width = characterWidth(at, end);
-    const character = variable(uint8.load(at).and(i32(0x7f).shrU(width)));
-    forRange(1, width, 1, (i) =>
-      character.set(
-        character
-          .get()
-          .shl(6)
-          .or(uint8.load(at.add(i)).and(0x3f)),
-      ),
-    );
-    const [run, left] = [variable(runs), variable(count)];
-    loopWhile(
-      () => left.get().gtU(1),
-      () => {
-        const half = left.get().shrU(1);
-        const middle = run.get().add(half.shl(3));
-        run.set(uint32.load(middle).leU(character.get()).select(middle, run.get()));
-        increment(left, half.neg());
-      },
-    );
-    return [uint32.load(run.get(), 4), width];
-  },
-);
+function classify(at: I32, end: I32, { runs }: Tables): [I32, I32] {
+  const width = characterWidth(at, end);
+  // Most patterns treat all such characters alike.
+  if (runs.length === 2) return [i32(runs[1]!), width];
+  const character = variable(uint8.load(at).and(i32(0x7f).shrU(width)));
+  forRange(1, width, 1, (i) =>
+    character.set(
+      character
+        .get()
+        .shl(6)
+        .or(uint8.load(at.add(i)).and(0x3f)),
+    ),
+  );
+  let run = constantBytes(runs);
+  for (let left = runs.length / 2; left > 1; left -= left >> 1) {
+    const middle = run.add((left >> 1) * 8);
+    run = uint32.load(middle).leU(character.get()).select(middle, run);
+  }
+  return [uint32.load(run, 4), width];
+}
 
 /** Moves to the next byte that leaves the state, or to the end. */
 function skip(row: I32, at: Cell<I32>, end: I32): void {
@@ -88,27 +79,38 @@ function run(tables: Tables, text: Bytes, from: I32, onMove?: (at: I32, cell: I3
     () => uint8.load(at.get().sub(1)).min(ASCII),
   );
   const link = variable(uint32.element(constantBytes(tables.starts), before).get());
-  repeat((again) => {
-    const row = constantBytes(tables.rows).add(link.get().and(-CELL_BYTES));
-    when(link.get().and(SKIPS), () => skip(row, at, end));
-    const here = at.get();
-    const column = variable(i32(EDGE_CELL));
-    when(here.ltU(end), () => {
-      const byte = uint8.load(here);
-      const read = (cell: I32, width: I32): void => {
-        column.set(cell);
-        increment(at, width);
-      };
-      when(
-        byte.ltU(ASCII),
-        () => read(uint32.element(constantBytes(tables.asciiCells), byte).get(), i32(1)),
-        () => read(...classify(here, end, constantBytes(tables.runs), tables.runs.length / 2)),
-      );
-    });
-    const cell = row.add(column.get());
+  const rows = constantBytes(tables.rows);
+  const move = (column: I32, width: I32): void => {
+    const cell = rows.add(column).add(link.get().and(-CELL_BYTES));
     link.set(uint32.load(cell));
-    onMove?.(here, cell, link.get());
-    again(link.get().and(STOPS).not());
+    onMove?.(at.get(), cell, link.get());
+    increment(at, width);
+  };
+  loop((stop, resume) => {
+    when(link.get().and(SKIPS), () => skip(rows.add(link.get().and(-CELL_BYTES)), at, end));
+    // ASCII has a loop of its own, short enough to keep all that it needs in registers.
+    block((unusual) => {
+      repeat((again) => {
+        unusual(at.get().geU(end));
+        const byte = uint8.load(at.get());
+        unusual(byte.geU(ASCII));
+        move(uint32.element(constantBytes(tables.asciiCells), byte).get(), i32(1));
+        again(
+          link
+            .get()
+            .and(STOPS | SKIPS)
+            .isZero(),
+        );
+      });
+      stop(link.get().and(STOPS));
+      resume();
+    });
+    when(
+      at.get().ltU(end),
+      () => move(...classify(at.get(), end, tables)),
+      () => move(i32(EDGE_CELL), i32(0)),
+    );
+    stop(link.get().and(STOPS));
   });
   return link.get();
 }
