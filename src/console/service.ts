@@ -23,8 +23,8 @@ export interface Answer extends Rows {
 export const SERVICE_URL = new URL('.', document.baseURI);
 
 const TOKEN_KEY = 'swissagg-token';
-const HEAD_BYTES = 2 ** 20;
-const FILE_MAGIC = 'ARROW1\0\0';
+const EXCERPT_BYTES = 2 ** 18;
+const FILE_MAGIC = 'ARROW1';
 
 /** It lasts until the tab is closed. */
 export function setToken(token: string): void {
@@ -40,17 +40,20 @@ export async function fetchSample(): Promise<File> {
   return new File([bytes], 'sample.arrow');
 }
 
-/** Nearly every file has its schema in front, as a stream has. Only the others are uploaded whole. */
+/** The schema is at the start of a stream and at the end of a file, so that part is tried first. */
 export async function fetchColumns(file: File, signal: AbortSignal): Promise<ColumnSummary[]> {
   const ask = (input: Blob): Promise<ColumnSummary[]> =>
     send(
       { method: 'POST', path: 'v1/schema', input, signal },
       async (response) => (await response.json()).columns,
     );
-  if (file.size <= HEAD_BYTES) return ask(file);
-  const hasMagic = (await file.slice(0, FILE_MAGIC.length).text()) === FILE_MAGIC;
-  return ask(file.slice(hasMagic ? FILE_MAGIC.length : 0, HEAD_BYTES)).catch((error) => {
-    if (hasMagic || error.code === 'invalid_arrow') return ask(file);
+  if (file.size <= EXCERPT_BYTES) return ask(file);
+  const hasFooter = (await file.slice(0, FILE_MAGIC.length).text()) === FILE_MAGIC;
+  const excerpt = hasFooter
+    ? new Blob([FILE_MAGIC, file.slice(-EXCERPT_BYTES)])
+    : file.slice(0, EXCERPT_BYTES);
+  return ask(excerpt).catch((error) => {
+    if (error.code === 'invalid_arrow') return ask(file);
     throw error;
   });
 }
@@ -60,7 +63,8 @@ export function fetchAggregations(): Promise<NamedAggregation[]> {
   return send(call, async (response) => (await response.json()).aggregations);
 }
 
-export function fetchAnswer(question: Question, signal: AbortSignal): Promise<Answer> {
+export async function fetchAnswer(question: Question, signal: AbortSignal): Promise<Answer> {
+  if ('file' in question) await assertUnchanged(question.file);
   const path = pathOf(question);
   const call: Call =
     'file' in question
@@ -78,6 +82,15 @@ export function pathOf(question: Question): string {
   return 'file' in question
     ? 'v1/aggregate'
     : `v1/aggregations/${encodeURIComponent(question.aggregation)}/result`;
+}
+
+/** A browser refuses to upload a file that has changed, and would blame the network. */
+async function assertUnchanged(file: File): Promise<void> {
+  try {
+    await file.slice(0, 1).arrayBuffer();
+  } catch (cause) {
+    throw new Error(`${file.name} has changed or moved since it was opened. Open it again.`, { cause });
+  }
 }
 
 function send<Value>(call: Call, read: (response: Response) => Promise<Value>): Promise<Value> {

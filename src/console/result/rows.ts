@@ -54,7 +54,7 @@ export function isNumeric(rows: readonly Row[], column: number): boolean {
 
 const NO_NUMBER = new Set(['null', '"NaN"', '"Infinity"', '"-Infinity"']);
 
-/** A result does not mark its keys. They are the fewest leading columns that tell its rows apart. */
+/** A result does not mark its keys. They are its leading text, and as many more columns as tell its rows apart. */
 export function guessKeyCount({ names, rows }: Rows): number {
   let count = 0;
   while (count < names.length && !isNumeric(rows, count)) count++;

@@ -2,11 +2,13 @@ import { button, html, styled } from '../dom.ts';
 import { showCell } from './cells.ts';
 import { type Cell, isNumeric, type Row, type Rows } from './rows.ts';
 
-const PAGE_ROWS = 100;
+const MOST_PAGE_ROWS = 100;
+const MOST_PAGE_CELLS = 3000;
 const PLAIN_NUMBER = /^(-?\d+)(\.\d{1,2})?(\d*)$/;
 
 /** One page at a time, so that the size of a result does not matter. */
 export function showTable({ names, rows }: Rows): HTMLElement {
+  const pageRows = Math.min(MOST_PAGE_ROWS, Math.ceil(MOST_PAGE_CELLS / names.length));
   const numeric = names.map((_, column) => isNumeric(rows, column));
   const head = names.map((name, column) =>
     html('th', { scope: 'col', class: numeric[column]! && 'number' }, name),
@@ -15,14 +17,14 @@ export function showTable({ names, rows }: Rows): HTMLElement {
   const scroller = scrolling('Rows', html('table', {}, html('thead', {}, html('tr', {}, ...head)), body));
 
   const range = html('span', { role: 'status' });
-  const previous = button({}, () => turnTo(first - PAGE_ROWS), 'Previous');
-  const next = button({}, () => turnTo(first + PAGE_ROWS), 'Next');
+  const previous = button({}, () => turnTo(first - pageRows), 'Previous');
+  const next = button({}, () => turnTo(first + pageRows), 'Next');
   let first = 0;
 
   function turnTo(start: number): void {
     if (start < 0 || start >= rows.length) return;
     first = start;
-    const page = rows.slice(first, first + PAGE_ROWS);
+    const page = rows.slice(first, first + pageRows);
     const widths = names.map((_, column) => fractionWidth(page, column));
     const show = (cell: Cell, column: number): HTMLElement =>
       numeric[column] ? numberCell(cell, widths[column]!) : html('td', {}, showCell(cell));
@@ -36,7 +38,7 @@ export function showTable({ names, rows }: Rows): HTMLElement {
 
   turnTo(0);
   const pager = html('nav', { class: 'pager', 'aria-label': 'Pages' }, range, previous, next);
-  return html('div', {}, scroller, rows.length > PAGE_ROWS && pager);
+  return html('div', {}, scroller, rows.length > pageRows && pager);
 }
 
 /** A frame that the keyboard can scroll. */
