@@ -6,12 +6,12 @@ import { chromium } from 'playwright-core';
 
 const executablePath = process.env.CHROMIUM ?? String(execSync('command -v chromium')).trim();
 const browser = await chromium.launch({ executablePath });
-const service = spawn(process.execPath, ['dist/src/cli/main.js', 'serve', '--port', '0'], {
+const service = spawn(process.execPath, ['dist/src/cli/main.js', 'serve'], {
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 
 try {
-  const [line] = await once(createInterface(service.stdout), 'line');
+  const [line] = await once(createInterface(service.stdout), 'line', { signal: AbortSignal.timeout(30_000) });
   const page = await browser.newPage({ viewport: { width: 1360, height: 810 }, deviceScaleFactor: 1.5 });
   async function save(name) {
     // Once more, so that the timings are those of a compiled query.
