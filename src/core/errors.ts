@@ -22,6 +22,7 @@ export const ERRORS = {
   unsupported_encoding: { status: 415, title: 'The body has a Content-Encoding that is not supported' },
 
   not_found: { status: 404, title: 'There is no such resource' },
+  conflict: { status: 409, title: 'The request contradicts what is stored' },
   limit_exceeded: { status: 413, title: 'The request is past a limit' },
   timed_out: { status: 413, title: 'The query ran past its time limit' },
   out_of_memory: { status: 413, title: 'The query needs more memory than there is' },
@@ -33,6 +34,7 @@ export const ERRORS = {
   cancelled: { status: 499, title: 'The caller gave up' },
   internal: { status: 500, title: 'The engine failed' },
   unavailable: { status: 503, title: 'The engine cannot take the request now' },
+  storage_failed: { status: 507, title: 'The data directory cannot be used' },
 } as const satisfies Record<string, { status: number; title: string }>;
 
 export type ErrorCode = keyof typeof ERRORS;

@@ -1,5 +1,7 @@
 import type { QueryOptions } from './query.ts';
 
+export const MOST_BUCKETS = 65_536;
+
 export interface PartialOptions extends QueryOptions {
   /** Cuts the state into states of bounded size, each with keys of one bucket out of this many. */
   readonly buckets?: number;

@@ -4,6 +4,7 @@ import type { Field, InputField } from '../core/schema.ts';
 import type { Emit, MergeOptions, PartialOptions } from '../core/states.ts';
 import type { ResultBatch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
+import type { Internals } from './execution.ts';
 
 /** Arrow IPC, stream or file: whole, on disk, or in chunks that are not kept once the next is asked for. */
 export type Input = Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | Table | { readonly path: string };
@@ -43,23 +44,25 @@ export interface Engine {
   /** Merges states that come back to back, in that order, into an Arrow IPC stream of rows or into a state. */
   merge(states: Input, options?: MergeOptions): Promise<Uint8Array>;
   runMerge(states: Input, options?: MergeOptions): Promise<Result>;
-  /** An empty table of groups, to merge states into and look keys up in. */
+  /** @internal An empty table of groups, to merge states into and look keys up in. */
   openIndex(): GroupIndex;
   /** The input's columns, as queries see them. */
   schema(input: Input): Promise<readonly InputField[]>;
   usage(): Usage;
   close(): Promise<void>;
+  /** @internal */
+  readonly internals: Internals;
 }
 
 export type { Emit, MergeOptions, PartialOptions };
 
-/** Groups in memory, by key. It holds that memory until it is closed. */
+/** @internal Groups in memory, by key. It holds that memory until it is closed. */
 export interface GroupIndex {
   readonly bytes: number;
   /** Folds in states of one query, after those that it has. If that fails, the index is closed. */
-  merge(states: Input): Promise<void>;
+  merge(states: Input, places?: readonly number[]): Promise<void>;
   /** One row for each row of key columns, in order, with a Boolean `found`. */
-  lookup(keys: Input, options?: QueryOptions): Promise<Result>;
+  lookup(keys: Input, options?: QueryOptions, parsesText?: boolean): Promise<Result>;
   close(): Promise<void>;
 }
 

@@ -3,7 +3,8 @@ import { toChunks } from '../arrow/write/index.ts';
 import { SwissaggError } from '../core/errors.ts';
 import { parseChoice, parseCount, parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
-import { EMIT_CHOICES } from '../core/states.ts';
+import { EMIT_CHOICES, MOST_BUCKETS } from '../core/states.ts';
+import { checkSyntax } from '../sql/index.ts';
 import type {
   Engine,
   EngineOptions,
@@ -14,17 +15,17 @@ import type {
   Result,
   Usage,
 } from './api.ts';
-import { Execution, type Target } from './execution.ts';
+import { Execution, type Internals } from './execution.ts';
 import { reading } from './input/index.ts';
 import type { Source } from './input/source.ts';
 import { ResidentIndex } from './lookup/group-index.ts';
 import { Pools } from './pools.ts';
 import { QueryCache } from './query-cache.ts';
-import { toBytes } from './result.ts';
+import { bytesOf } from './result.ts';
 import { Session } from './session.ts';
 import { type Settings, settingsOf } from './settings.ts';
-
-const MOST_BUCKETS = 65_536;
+import { StateReader } from './states/reader.ts';
+import type { Target } from './target.ts';
 
 /** Threads start with the first input that is large enough to need them, and never keep the process alive. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
@@ -36,11 +37,13 @@ class LocalEngine implements Engine {
   private readonly pools: Pools;
   private readonly queries: QueryCache;
   private closed = false;
+  readonly internals: Internals;
 
   constructor(settings: Settings) {
     this.settings = settings;
     this.pools = new Pools(settings);
     this.queries = new QueryCache(settings.checked);
+    this.internals = { queries: this.queries, limits: settings.limits, execute: this.execute.bind(this) };
   }
 
   async aggregate(input: Input, query: Query, options?: QueryOptions): Promise<Uint8Array> {
@@ -62,9 +65,7 @@ class LocalEngine implements Engine {
   }
 
   run(input: Input, query: Query, options?: QueryOptions): Promise<Result> {
-    return this.execute(input, options, { emit: 'rows' }, (execution, source) =>
-      execution.aggregate(source, query),
-    );
+    return this.aggregateInto({ emit: 'rows' }, input, query, options);
   }
 
   async partial(input: Input, query: Query, options?: PartialOptions): Promise<Uint8Array> {
@@ -76,8 +77,7 @@ class LocalEngine implements Engine {
     query: Query,
     { buckets, ...options }: PartialOptions = {},
   ): Promise<Result> {
-    const target = targetOf('state', buckets);
-    return this.execute(input, options, target, (execution, source) => execution.aggregate(source, query));
+    return this.aggregateInto(targetOf('state', buckets), input, query, options);
   }
 
   async merge(states: Input, options?: MergeOptions): Promise<Uint8Array> {
@@ -86,7 +86,7 @@ class LocalEngine implements Engine {
 
   async runMerge(states: Input, { emit = 'rows', buckets, ...options }: MergeOptions = {}): Promise<Result> {
     return this.execute(states, options, targetOf(emit, buckets), (execution, source) =>
-      execution.merge(source),
+      execution.merge(new StateReader(source, this.queries)),
     );
   }
 
@@ -122,6 +122,17 @@ class LocalEngine implements Engine {
     await this.pools.close();
   }
 
+  private async aggregateInto(
+    target: Target,
+    input: Input,
+    query: Query,
+    options?: QueryOptions,
+  ): Promise<Result> {
+    // The schema of an upload can come as late as its last bytes.
+    if (!(input instanceof Uint8Array)) checkSyntax(query);
+    return this.execute(input, options, target, (execution, source) => execution.aggregate(source, query));
+  }
+
   private async execute(
     input: Input,
     options: QueryOptions | undefined,
@@ -151,12 +162,4 @@ function targetOf(emit: unknown, buckets: unknown): Target {
   if (emit !== 'state')
     throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');
   return { ...target, buckets: parseCount('buckets', buckets, 1, MOST_BUCKETS) };
-}
-
-function bytesOf(result: Result): Uint8Array {
-  try {
-    return toBytes(result.streams());
-  } finally {
-    result.release();
-  }
 }

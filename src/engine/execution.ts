@@ -1,28 +1,45 @@
 import { SwissaggError } from '../core/errors.ts';
-import type { ParsedOptions, Query } from '../core/query.ts';
-import type { Batch, ColumnLayout } from '../core/vectors.ts';
+import type { ParsedOptions, Query, QueryOptions } from '../core/query.ts';
+import type { Batch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
 import { Aggregation } from './aggregation/aggregation.ts';
-import type { Emit, Result } from './api.ts';
+import type { Input, Result } from './api.ts';
 import type { BoundQuery } from './bound-query.ts';
 import type { Source } from './input/source.ts';
+import type { Limits } from './limits.ts';
 import { Admission, withRestColumn } from './lookup/rest.ts';
 import { PreparedQuery, type Recipe } from './prepared.ts';
 import type { QueryCache } from './query-cache.ts';
-import { ArenaResult, type Part, rowsIn } from './result.ts';
-import { distinctRows, overStates, unordered, withSortColumns } from './rewrites.ts';
+import { ArenaResult } from './result.ts';
+import { distinctRows, groupCount, overStates, unordered, withSortColumns } from './rewrites.ts';
 import type { Session } from './session.ts';
-import { writeHeader } from './states/header.ts';
-import { StateReader } from './states/reader.ts';
+import { conform } from './states/conform.ts';
+import type { Extent } from './states/header.ts';
+import type { StateReader } from './states/reader.ts';
+import { partsOf, type Target } from './target.ts';
 import { freeBatch, loadBatch, type WrittenBatch } from './written.ts';
 
-export interface Target {
-  readonly emit: Emit;
-  readonly buckets?: number;
+/** What aggregations that outlive a request need of the engine. */
+export interface Internals {
+  readonly queries: QueryCache;
+  readonly limits: Limits;
+  execute(
+    input: Input,
+    options: QueryOptions | undefined,
+    target: Target,
+    run: (execution: Execution, source: Source) => Promise<Result>,
+  ): Promise<Result>;
+}
+
+export interface Conforming {
+  readonly wantsFingerprint: boolean;
+  readonly parsesText: boolean;
 }
 
 /** One request, from its source to its result, which takes the session over. */
 export class Execution {
+  /** Once it has run: equal for equal input, however that was encoded. */
+  fingerprint = '';
   private readonly session: Session;
   private readonly queries: QueryCache;
   private readonly options: ParsedOptions;
@@ -41,7 +58,7 @@ export class Execution {
     const bound = this.queries.bind(query, source.fields);
     const paths = bound.plan.columns.map(({ path }) => path);
     const layouts = paths.map((path) => source.layoutOf(path));
-    const aggregation = this.start(bound, 'rows', layouts);
+    const aggregation = this.start(bound, { plan: this.planOf(bound), layouts, reads: 'rows' });
     const { session, queries, options } = this;
     const { query: prepared } = aggregation;
     const admission =
@@ -53,16 +70,47 @@ export class Execution {
       );
     }
     await aggregation.drain();
-    return this.finish(aggregation, bound, aggregation.rows);
+    return this.finish(aggregation, bound, { rows: aggregation.rows, span: aggregation.rows });
   }
 
-  async merge(source: Source): Promise<Result> {
-    const states = new StateReader(source, this.queries);
-    const aggregation = this.start(states.query, 'states', states.layouts);
+  /** Aggregates input that may differ in harmless ways from what the query was bound to. */
+  async append(
+    source: Source,
+    bound: BoundQuery,
+    { wantsFingerprint, parsesText }: Conforming,
+  ): Promise<Result> {
+    const { plan, values } = conform(bound.plan, bound.inputFields, source.fields, parsesText);
+    const paths = plan.columns.map(({ path }) => path);
+    const layouts = paths.map((path) => source.layoutOf(path));
+    // Hashing computes every conversion, so a value is refused whether or not a filter would drop its row.
+    const isHashed = wantsFingerprint || values.some(({ kind }) => kind !== 'column');
+    const reading = { plan, layouts, reads: 'rows', fingerprinted: isHashed ? values : undefined } as const;
+    const aggregation = this.start(bound, reading, ['conformed', isHashed, parsesText]);
+    for await (const batch of source.batches(paths)) await aggregation.push(batch);
+    await aggregation.drain();
+    return this.finish(aggregation, bound, { rows: aggregation.rows, span: aggregation.rows });
+  }
+
+  /** A state that it writes names `bound` as its query. */
+  async merge(states: StateReader, bound = states.query): Promise<Result> {
+    bound.expectSame(states.query);
+    const plan = overStates(bound.plan, bound.stateFields);
+    const aggregation = this.start(bound, { plan, layouts: states.layouts, reads: 'states' });
     for await (const [batch, place] of states.batches()) await aggregation.push(batch, place);
     await aggregation.drain();
     states.verify(aggregation.checksum);
-    return this.finish(aggregation, states.query, states.rows);
+    return this.finish(aggregation, bound, states.extent);
+  }
+
+  /** Counts the groups in states of the query. It reads their keys alone, and writes no rows. */
+  async count(source: Source, bound: BoundQuery): Promise<Result> {
+    const plan = groupCount(bound.plan, bound.stateFields);
+    const layouts = plan.columns.map(({ path }) => source.layoutOf(path));
+    const aggregation = this.start(bound, { plan, layouts, reads: 'rows' }, ['count']);
+    for await (const batch of source.batches(plan.columns.map(({ path }) => path)))
+      await aggregation.push(batch);
+    await aggregation.drain();
+    return this.finish(aggregation, bound, { rows: 0, span: 0 });
   }
 
   private get keepsRest(): boolean {
@@ -73,7 +121,13 @@ export class Execution {
     return this.keepsRest ? withRestColumn(plan) : plan;
   }
 
-  private start(bound: BoundQuery, reads: Recipe['reads'], layouts: readonly ColumnLayout[]): Aggregation {
+  /** `variant` tells apart the plans that read the same layouts for one query. */
+  private start(
+    bound: BoundQuery,
+    reading: Omit<Recipe, 'writes' | 'role'>,
+    variant: readonly unknown[] = [],
+  ): Aggregation {
+    const { reads, layouts } = reading;
     const { emit, buckets } = this.target;
     const writes = emit !== 'state' ? 'rows' : buckets === undefined ? 'state' : 'buckets';
     if (this.keepsRest && (reads === 'states' || emit === 'state')) {
@@ -83,25 +137,31 @@ export class Execution {
       );
     }
     const role = this.keepsRest && bound.plan.keys.length > 0 ? 'rest' : undefined;
-    const prepared = this.queries.prepare([bound.id, reads, emit, writes, this.keepsRest, layouts], () => {
-      let plan = reads === 'states' ? overStates(bound.plan, bound.stateFields) : this.planOf(bound);
-      if (emit === 'bucket') plan = withSortColumns(plan).plan;
-      if (emit !== 'rows' || plan.distinct) plan = unordered(plan);
-      return new PreparedQuery(
-        { plan, layouts, reads, writes, role },
-        emit === 'state' ? bound.stateFields : undefined,
-      );
-    });
+    const prepared = this.queries.prepare(
+      [bound.id, reads, emit, writes, this.keepsRest, layouts, variant],
+      () => {
+        let { plan } = reading;
+        if (emit === 'bucket') plan = withSortColumns(plan).plan;
+        if (emit !== 'rows' || plan.distinct) plan = unordered(plan);
+        return new PreparedQuery(
+          { ...reading, plan, writes, role },
+          emit === 'state' ? bound.stateFields : undefined,
+        );
+      },
+    );
     return new Aggregation(this.session, this.queries, prepared, this.options);
   }
 
-  private async finish(aggregation: Aggregation, bound: BoundQuery, rows: number): Promise<Result> {
+  private async finish(aggregation: Aggregation, bound: BoundQuery, extent: Extent): Promise<Result> {
     const { session, target } = this;
+    const { rows } = extent;
+    this.fingerprint = `${rows} ${BigInt.asUintN(64, aggregation.checksum)}`;
     this.endPhase('partial');
     let { groups, batches } = await aggregation.finish(target.buckets, (phase) => this.endPhase(phase));
     if (!this.keepsRest && groups > (this.options.max_groups ?? Infinity))
       throw tooManyGroups(this.options.max_groups!);
-    if (bound.plan.distinct && target.emit === 'rows') batches = await this.distinct(bound, batches);
+    if (bound.plan.distinct && target.emit === 'rows' && batches.length > 0)
+      batches = await this.distinct(bound, batches);
     const { keyModes, strategies } = aggregation;
     const { timings } = this;
     const { spilledBytes, lease } = session;
@@ -118,7 +178,7 @@ export class Execution {
     return new ArenaResult(
       session,
       { fields, plan: bound.plan, statistics },
-      this.parts(bound, rows, batches),
+      partsOf(target, bound, extent, batches),
     );
   }
 
@@ -143,43 +203,11 @@ export class Execution {
     return batches;
   }
 
-  private parts(bound: BoundQuery, rows: number, batches: readonly WrittenBatch[]): Part[] {
-    const { emit, buckets } = this.target;
-    if (emit === 'rows') return [{ batches }];
-    if (emit === 'bucket') return [{ batches, metadata: leftToDo(bound.plan) }];
-    const { origin } = bound;
-    const state = (batches: readonly WrittenBatch[], index?: number): Part => {
-      const checksum = batches.reduce((sum, batch) => sum + batch.checksum, 0n);
-      const bucket = index === undefined ? undefined : { index, count: buckets! };
-      return {
-        batches,
-        bucket: index,
-        metadata: writeHeader({ ...origin, rows, groups: rowsIn(batches), checksum, bucket }),
-      };
-    };
-    if (buckets === undefined) return [state(batches)];
-    return batches.length === 0 ? [state([], 0)] : batches.map((batch) => state([batch], batch.bucket));
-  }
-
   private endPhase(name: string): void {
     const now = performance.now();
     this.timings[name] = now - this.phaseStart;
     this.phaseStart = now;
   }
-}
-
-/** What the caller must still do to the rows of all buckets together. */
-function leftToDo(plan: Plan): Map<string, string> {
-  const { positions } = withSortColumns(plan);
-  const order = plan.order.map(({ descending, nullsFirst }, i) => ({
-    column: positions[i],
-    descending,
-    nullsFirst,
-  }));
-  const { limit, offset, distinct = false } = plan;
-  return new Map([
-    ['swissagg.finish', JSON.stringify({ columns: plan.outputs.length, distinct, order, limit, offset })],
-  ]);
 }
 
 function tooManyGroups(most: number): SwissaggError {

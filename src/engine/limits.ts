@@ -19,6 +19,8 @@ export interface Limits {
   readonly foldBytes: number;
   readonly batchRows: number;
   readonly batchBytes: number;
+  /** States that one bucket of a live aggregation holds before it passes them on to finer buckets. */
+  readonly bucketBytes: number;
 }
 
 const MIB = 2 ** 20;
@@ -36,6 +38,7 @@ export const LIMITS: Limits = {
   foldBytes: 4 * MIB,
   batchRows: 65_536,
   batchBytes: 8 * MIB,
+  bucketBytes: 16 * MIB,
 };
 
 /** With these, a test of a few thousand rows goes down every path. */
@@ -52,6 +55,7 @@ export const TINY_LIMITS: Limits = {
   foldBytes: 16_384,
   batchRows: 100,
   batchBytes: 4096,
+  bucketBytes: 65_536,
 };
 
 /** How long a task keeps its thread while it could stop, so that a large query cannot starve small ones. */

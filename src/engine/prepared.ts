@@ -12,7 +12,7 @@ const GENERATION_WORK = 2000;
 let lastId = 0;
 
 /** The part of a kernel spec that does not depend on the data or the options. */
-export type Recipe = Pick<KernelSpec, 'plan' | 'layouts' | 'reads' | 'writes' | 'role'>;
+export type Recipe = Pick<KernelSpec, 'plan' | 'layouts' | 'reads' | 'writes' | 'role' | 'fingerprinted'>;
 
 /** A recipe, with what is worth working out only once. */
 export class PreparedQuery {

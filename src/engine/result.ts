@@ -87,7 +87,7 @@ export function chunksOf(streams: readonly Stream[]): Iterable<Uint8Array> {
 }
 
 /** The streams back to back, in memory of their own. Out of shared memory, only `fill` copies at full speed. */
-export function toBytes(streams: readonly Stream[]): Uint8Array {
+function toBytes(streams: readonly Stream[]): Uint8Array {
   const whole = Buffer.allocUnsafeSlow(byteLengthOf(streams));
   let end = 0;
   for (const stream of streams) {
@@ -97,4 +97,13 @@ export function toBytes(streams: readonly Stream[]): Uint8Array {
     }
   }
   return new Uint8Array(whole.buffer, 0, end);
+}
+
+/** Releases the result. */
+export function bytesOf(result: Result): Uint8Array {
+  try {
+    return toBytes(result.streams());
+  } finally {
+    result.release();
+  }
 }

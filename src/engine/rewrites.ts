@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SwissaggError } from '../core/errors.ts';
 import type { Field } from '../core/schema.ts';
-import type { Column, Plan, PlanColumn } from '../sql/plan.ts';
+import { BOOLEAN } from '../core/types.ts';
+import type { Column, Expression, Plan, PlanColumn } from '../sql/plan.ts';
 
 // Plans that do a part of a query's work, or do it from another input.
 
@@ -16,6 +17,20 @@ function column({ type }: Pick<Field, 'type'>, index: number): Column {
 /** Reads the query's own states, in which rows have been filtered and keys computed. */
 export function overStates(plan: Plan, stateFields: readonly Field[]): Plan {
   return { ...plan, columns: columnsFor(stateFields), filter: undefined, keys: plan.keys.map(column) };
+}
+
+/** Forms the groups of the query's own states from their keys alone, and keeps none. */
+export function groupCount(plan: Plan, stateFields: readonly Field[]): Plan {
+  const fields = stateFields.slice(0, plan.keys.length + (plan.groupingSets ? 1 : 0));
+  const never: Expression = { kind: 'literal', type: BOOLEAN, value: false };
+  return {
+    columns: columnsFor(fields),
+    keys: fields.map(column),
+    aggregates: [],
+    having: never,
+    outputs: [{ name: 'never', expression: never }],
+    order: [],
+  };
 }
 
 /** Gives every row, in any order. */

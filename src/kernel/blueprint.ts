@@ -30,6 +30,8 @@ export interface KernelSpec {
    * form one group.
    */
   readonly role?: 'resident' | 'rest';
+  /** Values of each input row that are hashed, whatever becomes of the row. */
+  readonly fingerprinted?: readonly Expression[];
   /** Of the columns that are written. */
   readonly outputTypes: readonly DataType[];
   readonly shape: Shape;

@@ -9,12 +9,31 @@ import type { Plan } from './plan.ts';
 import { Cursor } from './syntax/cursor.ts';
 import { parseSelect } from './syntax/select.ts';
 import { parseShortForm, shortFormSources } from './syntax/short-form.ts';
-import type { Select } from './syntax/tree.ts';
+import type { Node, Select } from './syntax/tree.ts';
 import { parseType } from './syntax/types.ts';
 
 /** Parses a query in either form and binds it to the input's columns. */
 export function planQuery(query: Query, fields: readonly InputField[]): Plan {
   return bindSelect(parseQuery(query, fields), fields);
+}
+
+/** Refuses bad SQL before any column is known. How the short form reads depends on the columns' names. */
+export function checkSyntax(query: Query): void {
+  if (typeof query === 'string') parseQuery(query, []);
+}
+
+/** The names in a query that are likely to be those of columns. */
+export function likelyColumns(query: Query): string[] {
+  const { items, where, groupBy, having, orderBy } = parseQuery(query, []);
+  const aliases = items.map((item) => item.kind === 'item' && item.alias);
+  const later = namesIn([groupBy, having, orderBy]).filter((name) => !aliases.includes(name));
+  return [...new Set([...namesIn([items, where]), ...later])];
+}
+
+function namesIn(part: unknown): string[] {
+  if (typeof part !== 'object' || part === null) return [];
+  const node = part as Node;
+  return node.kind === 'name' ? node.parts.slice(-1) : Object.values(part).flatMap(namesIn);
 }
 
 /** The type that a name such as `bigint` or `decimal(18, 2)` stands for. */

@@ -7,8 +7,13 @@ export function everyColumn(expression: Expression, test: (column: Column) => bo
 }
 
 export function renumberColumns(root: Expression, renumber: (index: number) => number): Expression {
-  if (root.kind === 'column') return { ...root, index: renumber(root.index) };
-  return mapChildren(root, (child) => renumberColumns(child, renumber));
+  return replaceColumns(root, (column) => ({ ...column, index: renumber(column.index) }));
+}
+
+export function replaceColumns(root: Expression, replace: (column: Column) => Expression): Expression {
+  return root.kind === 'column'
+    ? replace(root)
+    : mapChildren(root, (child) => replaceColumns(child, replace));
 }
 
 /** An expression and all that it is made of. */

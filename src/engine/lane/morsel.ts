@@ -4,6 +4,7 @@ import { inspect } from '../../kernel/inspect/index.ts';
 import { bindColumn } from '../../kernel/scan/columns.ts';
 import { columnsIn } from '../../kernel/scan/reader.ts';
 import { MANY_ROWS, type Shape, UNPACKED } from '../../kernel/shape.ts';
+import { fingerprintRows } from '../../kernel/states/fingerprint.ts';
 import { ADMISSION, admitStates } from '../../kernel/states/rows.ts';
 import type { Arena } from '../../memory/arena.ts';
 import type { Lane } from './lane.ts';
@@ -62,6 +63,7 @@ export function bindRows(lane: Lane, rows: Rows): void {
   frame.firstRowLow = rows.firstRow % 2 ** 32;
   frame.firstRowHigh = Math.floor(rows.firstRow / 2 ** 32);
   frame.admitted = rows.admitted ?? 0;
+  if (lane.blueprint.spec.fingerprinted) lane.run(fingerprintRows, rows.from, rows.to);
   if (rows.stateRows === undefined) return;
   arena.view.setBigInt64(frame.admission + ADMISSION.rows, BigInt(rows.stateRows), true);
   lane.run(admitStates, rows.from, rows.to);

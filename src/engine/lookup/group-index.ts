@@ -37,10 +37,12 @@ export class ResidentIndex implements GroupIndex {
     return this.session.isStopped ? 0 : this.session.lease.heldBytes;
   }
 
-  merge(states: Input): Promise<void> {
+  merge(states: Input, places?: readonly number[]): Promise<void> {
     const merging = this.settled.then(async () => {
       try {
-        await reading(this.session, states, (source) => this.fold(source));
+        await reading(this.session, states, (source) =>
+          this.fold(new StateReader(source, this.queries, places)),
+        );
       } catch (error) {
         this.session.close();
         throw error;
@@ -50,12 +52,12 @@ export class ResidentIndex implements GroupIndex {
     return merging;
   }
 
-  lookup(keys: Input, options?: QueryOptions): Promise<Result> {
+  lookup(keys: Input, options?: QueryOptions, parsesText = false): Promise<Result> {
     const answering = this.merged.then(async () => {
       const parsed = parseQueryOptions(options);
       const session = this.session.beside(parsed.signal);
       try {
-        return await reading(session, keys, (source) => this.answer(session, source, parsed));
+        return await reading(session, keys, (source) => this.answer(session, source, parsed, parsesText));
       } catch (error) {
         session.close();
         throw error;
@@ -70,8 +72,7 @@ export class ResidentIndex implements GroupIndex {
     this.session.close();
   }
 
-  private async fold(source: Source): Promise<void> {
-    const states = new StateReader(source, this.queries);
+  private async fold(states: StateReader): Promise<void> {
     const { query, layouts } = states;
     const prepared = this.queries.prepare([query.id, 'resident', layouts], () => {
       const plan = overStates(query.plan, query.stateFields);
@@ -89,18 +90,23 @@ export class ResidentIndex implements GroupIndex {
     }
     states.verify(table.crew.checksum - this.checksum);
     this.checksum = table.crew.checksum;
-    this.rows += states.rows;
+    this.rows += states.extent.span;
   }
 
-  private async answer(session: Session, source: Source, options: ParsedOptions): Promise<Result> {
+  private async answer(
+    session: Session,
+    source: Source,
+    options: ParsedOptions,
+    parsesText: boolean,
+  ): Promise<Result> {
     if (this.content === undefined)
       throw new SwissaggError('not_found', 'There is nothing to look up in yet.');
     const started = performance.now();
     const { query, table } = this.content;
-    const { plan, set } = keyPlan(query, source.fields);
+    const { plan, set } = keyPlan(query, source.fields, parsesText);
     const paths = plan.columns.map(({ path }) => path);
     const layouts = paths.map((path) => source.layoutOf(path));
-    const prepared = this.queries.prepare([query.id, 'lookup', paths, layouts], () => {
+    const prepared = this.queries.prepare([query.id, 'lookup', paths, layouts, parsesText], () => {
       const fields = plan.outputs.map(({ name, expression }) => ({ name, type: expression.type }));
       return new PreparedQuery(
         { plan: unordered(plan), layouts, reads: 'rows', writes: 'rows', role: 'resident' },

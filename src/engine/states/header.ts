@@ -9,17 +9,33 @@ export interface Origin {
   readonly input: string;
 }
 
-/** The metadata of one state. docs/state-format.md specifies it. */
-export interface StateHeader extends Origin {
-  /** Every row number in it is below this. */
+/** How much input is behind a state. */
+export interface Extent {
+  /** States that were written together count their rows once, in the first of them. */
   readonly rows: number;
+  /** Every row number is below this. */
+  readonly span: number;
+}
+
+/** The metadata of one state. docs/state-format.md specifies it. */
+export interface StateHeader extends Origin, Extent {
   readonly groups: number;
   readonly checksum: bigint;
   readonly bucket?: { readonly index: number; readonly count: number };
 }
 
 const PREFIX = 'swissagg.';
-const SEALED = ['version', 'query', 'input', 'rows', 'groups', 'checksum', 'bucket', 'buckets'] as const;
+const SEALED = [
+  'version',
+  'query',
+  'input',
+  'rows',
+  'span',
+  'groups',
+  'checksum',
+  'bucket',
+  'buckets',
+] as const;
 
 type Entries = Partial<Record<(typeof SEALED)[number] | 'seal', string>>;
 
@@ -33,6 +49,7 @@ export function writeHeader({
   query,
   input,
   rows,
+  span,
   groups,
   checksum,
   bucket,
@@ -42,6 +59,7 @@ export function writeHeader({
     query,
     input,
     rows: String(rows),
+    span: String(span),
     groups: String(groups),
     checksum: BigInt.asUintN(64, checksum).toString(16).padStart(16, '0'),
     ...(bucket && { bucket: String(bucket.index), buckets: String(bucket.count) }),
@@ -74,12 +92,18 @@ export function readHeader(metadata: ReadonlyMap<string, string>): StateHeader {
     query,
     input,
     rows: count(entries.rows),
+    span: count(entries.span),
     groups: count(entries.groups),
     checksum: BigInt(`0x${checksum}`),
     ...(entries.bucket !== undefined && {
       bucket: { index: count(entries.bucket), count: count(entries.buckets) },
     }),
   };
+}
+
+export function checkedExtent(extent: Extent): Extent {
+  if (Number.isSafeInteger(extent.rows) && Number.isSafeInteger(extent.span)) return extent;
+  throw new SwissaggError('limit_exceeded', 'The states stand for more than 2^53 rows.');
 }
 
 export function badState(detail: string, options?: ErrorOptions): SwissaggError {

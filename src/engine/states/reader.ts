@@ -1,4 +1,3 @@
-import { SwissaggError } from '../../core/errors.ts';
 import { sameType, typeName } from '../../core/types.ts';
 import type { Batch, ColumnLayout } from '../../core/vectors.ts';
 import { Accumulators } from '../../kernel/groups/accumulators.ts';
@@ -6,7 +5,7 @@ import type { BoundQuery } from '../bound-query.ts';
 import type { Source } from '../input/source.ts';
 import type { Place } from '../lane/morsel.ts';
 import type { QueryCache } from '../query-cache.ts';
-import { badState, readHeader, type StateHeader } from './header.ts';
+import { badState, checkedExtent, type Extent, readHeader, type StateHeader } from './header.ts';
 
 /** Reads states that come back to back, and checks them against their metadata and each other. */
 export class StateReader {
@@ -17,29 +16,34 @@ export class StateReader {
   private readonly source: Source;
   private readonly queries: QueryCache;
   private current: StateHeader;
+  private readonly places: readonly number[] | undefined;
+  private position = 0;
   private base = 0;
+  private total: Extent = { rows: 0, span: 0 };
   private groups = 0;
-  private checksum: bigint;
+  private checksum = 0n;
 
-  constructor(source: Source, queries: QueryCache) {
+  /** `places` has the number of each state's first row. Without it, each state follows those before it. */
+  constructor(source: Source, queries: QueryCache, places?: readonly number[]) {
+    this.places = places;
     this.source = source;
     this.queries = queries;
     this.header = this.current = readHeader(source.metadata);
     this.query = queries.restore(this.header);
-    this.checksum = this.header.checksum;
+    this.enter(this.header);
     this.layouts = this.checkedLayouts();
   }
 
-  /** The input rows behind all states so far. */
-  get rows(): number {
-    return this.base + this.current.rows;
+  /** Of all states so far. */
+  get extent(): Extent {
+    return this.total;
   }
 
   async *batches(): AsyncIterable<[Batch, Place]> {
     const columns = this.layouts.map((_, i) => [i]);
     for await (const batch of this.source.batches(columns, (metadata) => this.next(readHeader(metadata)))) {
       this.groups += batch.rows;
-      yield [batch, { firstRow: this.base, stateRows: this.current.rows }];
+      yield [batch, { firstRow: this.base, stateRows: this.current.span }];
     }
     this.checkWhole();
   }
@@ -54,13 +58,16 @@ export class StateReader {
   private next(header: StateHeader): void {
     this.checkWhole();
     this.query.expectSame(this.queries.restore(header));
-    this.base = this.rows;
+    this.enter(header);
+  }
+
+  private enter(header: StateHeader): void {
+    const { rows, span } = this.total;
+    this.base = this.places?.[this.position++] ?? span;
+    this.total = checkedExtent({ rows: rows + header.rows, span: Math.max(span, this.base + header.span) });
     this.current = header;
     this.groups = 0;
     this.checksum += header.checksum;
-    if (!Number.isSafeInteger(this.rows)) {
-      throw new SwissaggError('limit_exceeded', 'The states stand for more than 2^53 rows.');
-    }
   }
 
   private checkWhole(): void {

@@ -1,6 +1,9 @@
+import type { ErrorCode } from '../../core/errors.ts';
 import { BOOLEAN } from '../../core/types.ts';
 import type { Case, Expression } from '../../sql/plan.ts';
+import { textOf } from '../../sql/typing/literals.ts';
 import { block, type I32, i32, variable, when } from '../../wasm/index.ts';
+import { failIf } from '../runtime/host.ts';
 import { anyOf, SqlValue, SqlVariable } from '../values/value.ts';
 import { branchless, type Evaluate, type Operation, type Operations } from './operation.ts';
 import { isCheap } from './traits.ts';
@@ -102,6 +105,12 @@ const coalesce: Operation = ({ args: [first, ...rest] }, evaluate) => {
   return isNullable ? result.get() : result.get().withNull(undefined);
 };
 
+/** Fails the query with a code and a message. No SQL reaches it: it is for plans that the engine rewrites. */
+const refuse: Operation = ({ type, args: [code, detail] }) => {
+  failIf(i32(1), textOf(code) as ErrorCode, textOf(detail)!);
+  return SqlValue.zero(type);
+};
+
 export const LOGIC: Operations = {
   and: connective(false),
   or: connective(true),
@@ -109,4 +118,5 @@ export const LOGIC: Operations = {
   is_null: ({ args }, evaluate) => new SqlValue(BOOLEAN, [evaluate(args[0]!).isNull ?? i32(0)]),
   is_true: ({ args }, evaluate) => new SqlValue(BOOLEAN, [evaluateCondition(args[0]!, evaluate)]),
   coalesce,
+  refuse,
 };
