@@ -22,6 +22,8 @@ try {
   }
 
   await page.goto(/http:[^"]+/.exec(line)[0]);
+  // What this machine happens to have stored does not belong in the pictures.
+  await page.locator('#named').evaluate((list) => list.setAttribute('hidden', ''));
   await page.getByRole('button', { name: 'Sample' }).click();
   await page.getByLabel('Sort').selectOption('largest first');
   await save('console');

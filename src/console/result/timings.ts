@@ -11,7 +11,7 @@ export function showTimings(serverTiming: string, roundTrip: number): HTMLElemen
   const parts = [
     ...phases.map((phase, index) => ({ ...phase, colour: `series-${index}` })),
     {
-      name: 'transfer and the rest',
+      name: 'the rest',
       milliseconds: Math.max(0, roundTrip - inService),
       colour: 'series-rest',
     },
