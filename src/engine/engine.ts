@@ -19,6 +19,7 @@ import { Execution, type Internals } from './execution.ts';
 import { reading } from './input/index.ts';
 import type { Source } from './input/source.ts';
 import { ResidentIndex } from './lookup/group-index.ts';
+import { engineClosed } from './pool.ts';
 import { Pools } from './pools.ts';
 import { QueryCache } from './query-cache.ts';
 import { bytesOf } from './result.ts';
@@ -108,10 +109,10 @@ class LocalEngine implements Engine {
     return {
       threads: settings.threads,
       openQueries: pools.total((pool) => pool.openSessions),
-      queuedTasks: pools.total((pool) => pool.queuedTasks),
+      queuedTasks: pools.total((pool) => pool.threads.queuedTasks),
       heldBytes: pools.total((pool) => pool.arena.heldBytes()),
       budgetBytes: settings.memory,
-      spilledBytes: pools.total((pool) => pool.spilledBytes),
+      spilledBytes: pools.spilledBytes,
       kernelHits: queries.requests - queries.misses,
       kernelMisses: queries.misses,
     };
@@ -140,7 +141,7 @@ class LocalEngine implements Engine {
     run: (execution: Execution, source: Source) => Promise<Result>,
   ): Promise<Result> {
     const parsed = parseQueryOptions(options);
-    const session = this.openSession(parsed.signal);
+    const session = this.openSession(parsed.signal, (input as { length?: number })?.length ?? Infinity);
     try {
       const execution = new Execution(session, this.queries, parsed, target);
       return await reading(session, input, (source) => run(execution, source));
@@ -150,9 +151,9 @@ class LocalEngine implements Engine {
     }
   }
 
-  private openSession(signal?: AbortSignal): Session {
-    if (this.closed) throw new SwissaggError('unavailable', 'The engine has been closed.');
-    return new Session(this.pools.choose(), signal);
+  private openSession(signal?: AbortSignal, inputBytes?: number): Session {
+    if (this.closed) throw engineClosed();
+    return new Session(this.pools.choose(), signal, inputBytes);
   }
 }
 

@@ -1,67 +1,75 @@
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
-import type { Piscina } from 'piscina';
+import { SwissaggError } from '../core/errors.ts';
 import { type Arena, MAX_OWNERS } from '../memory/arena.ts';
-import { Executor, type Outcome, type Task } from './jobs.ts';
+import { Executor } from './jobs.ts';
 import type { Settings } from './settings.ts';
+import { Threads } from './threads.ts';
 
-const require = createRequire(import.meta.url);
+/** What a pool knows of a session. */
+export interface Tenant {
+  /** Memory that it is likely to want. */
+  readonly claim: number;
+  stop(reason: SwissaggError): void;
+}
 
-/** An arena and the threads that work in it. */
+/** An arena, the threads that work in it, and the sessions that own its pages. */
 export class Pool {
   readonly arena: Arena;
   /** The arena's share of the engine's memory. */
   readonly budget: number;
   readonly settings: Settings;
-  /** A kernel has trapped here, so nothing in the arena can be trusted. */
-  isRetired = false;
-  /** By the sessions that have ended. */
-  spilledBytes = 0;
+  readonly threads: Threads;
   /** For tasks too small to repay a trip to another thread. */
   readonly inline: Executor;
+  isClosed = false;
+  /** By the sessions that have ended. */
+  spilledBytes = 0;
+  private claimedBytes = 0;
+  private readonly tenants = new Map<number, Tenant>();
   private readonly idleOwners = Array.from({ length: MAX_OWNERS - 1 }, (_, i) => MAX_OWNERS - 1 - i);
-  private workers: Piscina<Task, Outcome> | undefined;
 
   constructor(arena: Arena, budget: number, settings: Settings) {
     this.budget = budget;
     this.arena = arena;
     this.settings = settings;
+    this.threads = new Threads(arena, settings.threads);
     this.inline = new Executor(arena);
   }
 
-  /** Threads start with the first task that needs them, so a small job never pays for them. */
-  start(): Piscina<Task, Outcome> {
-    this.workers ??= new (require('piscina') as typeof Piscina)<Task, Outcome>({
-      filename: pathToFileURL(require.resolve('#worker')).href,
-      workerData: this.arena.memory,
-      minThreads: this.settings.threads,
-      maxThreads: this.settings.threads,
-      recordTiming: false,
-      // The host's flags, such as --input-type or a loader, are not meant for these threads.
-      execArgv: [],
-    });
-    return this.workers;
-  }
-
   get openSessions(): number {
-    return MAX_OWNERS - 1 - this.idleOwners.length;
+    return this.tenants.size;
   }
 
-  get queuedTasks(): number {
-    return this.workers?.queueSize ?? 0;
+  /** The share of the budget that is held, or is likely to be soon. */
+  get load(): number {
+    return Math.max(this.arena.heldBytes(), this.claimedBytes) / this.budget;
   }
 
-  takeOwner(): number | undefined {
-    return this.idleOwners.pop();
+  /** Returns the owner of the tenant's pages. */
+  admit(tenant: Tenant): number {
+    const owner = this.idleOwners.pop();
+    if (owner === undefined) {
+      throw new SwissaggError('unavailable', 'Too many queries are open at once. Try again shortly.');
+    }
+    this.tenants.set(owner, tenant);
+    this.claimedBytes += tenant.claim;
+    return owner;
   }
 
-  returnOwner(owner: number): void {
+  release(owner: number): void {
+    this.claimedBytes -= this.tenants.get(owner)!.claim;
+    this.tenants.delete(owner);
     this.arena.freeAll(owner);
     this.idleOwners.push(owner);
-    if (this.isRetired && this.openSessions === 0) void this.close();
   }
 
-  async close(): Promise<void> {
-    await this.workers?.destroy();
+  /** Fails every open session with `reason`, and ends the threads. */
+  async close(reason = engineClosed()): Promise<void> {
+    this.isClosed = true;
+    for (const tenant of this.tenants.values()) tenant.stop(reason);
+    await this.threads.close();
   }
+}
+
+export function engineClosed(): SwissaggError {
+  return new SwissaggError('unavailable', 'The engine has been closed. Run the query on another.');
 }

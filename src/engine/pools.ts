@@ -4,38 +4,40 @@ import type { Settings } from './settings.ts';
 
 /** An arena is this much larger than its budget: tasks in flight need room while others spill. */
 const HEADROOM = 160 * 2 ** 20;
+/** A remainder of the budget that is smaller than this gets no arena. */
+const LEAST_BUDGET = 512 * 2 ** 20;
+/** From this load on, another arena opens if the budget allows. One large query claims as much. */
+export const BUSY_LOAD = 1 / 4;
 
 /**
  * The arenas of an engine. One holds at most 4 GiB, so a larger budget is split among several, and the next
- * opens when the others are getting full. A query lives in one.
+ * opens when the others are busy. A query lives in one.
  */
 export class Pools {
   private readonly settings: Settings;
-  private readonly most: number;
-  private readonly budget: number;
-  /** Retired ones stay until their last session ends. */
+  /** Closed ones stay until their last session ends. */
   private all: Pool[] = [];
+  private spilledBefore = 0;
 
   constructor(settings: Settings) {
-    const room = MAX_ARENA_BYTES - settings.floor - HEADROOM;
     this.settings = settings;
-    this.most = Math.max(1, Math.round(settings.memory / room));
-    this.budget = Math.floor(Math.min(room, settings.memory / this.most));
+  }
+
+  get spilledBytes(): number {
+    return this.spilledBefore + this.total((pool) => pool.spilledBytes);
   }
 
   /** The pool for a new session. */
   choose(): Pool {
-    this.all = this.all.filter((pool) => !pool.isRetired || pool.openSessions > 0);
-    const working = this.all.filter((pool) => !pool.isRetired);
-    const roomy = working.find(({ arena }) => arena.heldBytes() < this.budget / 4);
+    const { spilledBytes } = this;
+    this.all = this.all.filter((pool) => !pool.isClosed || pool.openSessions > 0);
+    this.spilledBefore += spilledBytes - this.spilledBytes;
+    const working = this.all.filter((pool) => !pool.isClosed);
+    const roomy = working.find(({ load }) => load < BUSY_LOAD);
     if (roomy !== undefined) return roomy;
-    if (working.length === this.most) {
-      return working.reduce((a, b) => (b.arena.heldBytes() < a.arena.heldBytes() ? b : a));
-    }
-    const { floor } = this.settings;
-    const pool = new Pool(Arena.create(floor, floor + this.budget + HEADROOM), this.budget, this.settings);
-    this.all.push(pool);
-    return pool;
+    const unused = working.reduce((bytes, { budget }) => bytes - budget, this.settings.memory);
+    if (working.length === 0 || unused >= LEAST_BUDGET) return this.open(unused);
+    return working.reduce((a, b) => (b.load < a.load ? b : a));
   }
 
   total(measure: (pool: Pool) => number): number {
@@ -44,5 +46,13 @@ export class Pools {
 
   async close(): Promise<void> {
     await Promise.all(this.all.map((pool) => pool.close()));
+  }
+
+  private open(unused: number): Pool {
+    const { floor } = this.settings;
+    const budget = Math.min(unused, MAX_ARENA_BYTES - floor - HEADROOM);
+    const pool = new Pool(Arena.create(floor, floor + budget + HEADROOM), budget, this.settings);
+    this.all.push(pool);
+    return pool;
   }
 }

@@ -5,7 +5,8 @@ import { SPILL_QUOTA, type SpillFile, spilledBytes } from '../memory/spill.ts';
 import { TemporaryFile } from '../memory/temporary-file.ts';
 import type { Job, Outcome, Task } from './jobs.ts';
 import type { Limits } from './limits.ts';
-import type { Pool } from './pool.ts';
+import type { Pool, Tenant } from './pool.ts';
+import { BUSY_LOAD } from './pools.ts';
 
 export interface RunOptions {
   /** The specs whose kernels the job runs. */
@@ -15,8 +16,9 @@ export interface RunOptions {
 }
 
 /** One request's use of the pool: the pages that it owns and the tasks that may still touch them. */
-export class Session {
+export class Session implements Tenant {
   readonly lease: Lease;
+  readonly claim: number;
   readonly threads: number;
   /** Bytes that all queries in its arena may hold together. */
   readonly budget: number;
@@ -27,19 +29,20 @@ export class Session {
   private spill: { readonly temporary: TemporaryFile; readonly file: SpillFile } | undefined;
   private running = 0;
   private closed = false;
+  private failure: SwissaggError | undefined;
+  /** Ends the latest wait for something outside the engine. */
+  private interrupt: (() => void) | undefined;
+  private readonly onAbort = (): void => this.interrupt?.();
 
-  constructor(pool: Pool, signal?: AbortSignal) {
-    const owner = pool.takeOwner();
-    if (owner === undefined) {
-      throw new SwissaggError('unavailable', 'Too many queries are open at once. Try again shortly.');
-    }
+  constructor(pool: Pool, signal?: AbortSignal, inputBytes = 0) {
+    this.claim = Math.min(inputBytes, Math.ceil(pool.budget * BUSY_LOAD));
     this.pool = pool;
     this.signal = signal;
     this.threads = pool.settings.threads;
     this.budget = pool.budget;
     this.spillDirectory = pool.settings.spillDirectory;
     this.limits = pool.settings.limits;
-    this.lease = new Lease(pool.arena, owner);
+    this.lease = new Lease(pool.arena, pool.admit(this));
   }
 
   /** Another session in the same arena, which can read this one's pages. */
@@ -49,7 +52,7 @@ export class Session {
   }
 
   get isStopped(): boolean {
-    return this.closed || this.pool.isRetired || this.signal?.aborted === true;
+    return this.closed || this.failure !== undefined || this.signal?.aborted === true;
   }
 
   /** Memory is short enough that finished rows should wait on disk. */
@@ -80,43 +83,64 @@ export class Session {
 
   /** Call it after any wait and before touching the arena: the pages may have gone to another request. */
   throwIfStopped(): void {
-    if (this.pool.isRetired) throw fault();
+    if (this.failure) throw this.failure;
     if (this.isStopped) {
       throw new SwissaggError('cancelled', 'The query was cancelled.', { cause: this.signal?.reason });
     }
   }
 
+  /** Waits for something that may never come, such as more input, for as long as the session goes on. */
+  async waitFor<T>(outside: Promise<T> | T): Promise<T> {
+    if (!this.interrupt) this.signal?.addEventListener('abort', this.onAbort);
+    const value = await new Promise<T | undefined>((resolve, reject) => {
+      this.interrupt = () => resolve(undefined);
+      Promise.resolve(outside).then(resolve, reject);
+      if (this.isStopped) this.interrupt();
+    });
+    this.throwIfStopped();
+    return value as T;
+  }
+
+  /** A task that fails stops the session. */
   async run<Args, Result>(job: Job<Args, Result>, args: Args, options: RunOptions = {}): Promise<Result> {
     this.throwIfStopped();
     const task = { job: job.name, args, owner: this.lease.owner, specs: options.specs ?? [] };
-    let outcome: Outcome;
+    let outcome: Outcome | undefined;
     try {
       outcome = await (options.inline ? this.pool.inline.execute(task) : this.dispatch(task));
     } catch (cause) {
-      throw fault(cause);
+      this.stop(fault(cause));
     }
-    if (outcome.kind === 'trapped') {
-      this.pool.isRetired = true;
-      throw fault(outcome.cause);
+    // After a trap, nothing in the arena can be trusted.
+    if (outcome?.kind === 'trapped') {
+      this.stop(fault(outcome.cause));
+      void this.pool.close(fault());
     }
-    if (outcome.kind === 'failed') throw new SwissaggError(outcome.code, outcome.detail);
+    if (outcome?.kind === 'failed') this.stop(new SwissaggError(outcome.code, outcome.detail));
     this.throwIfStopped();
     return (outcome as { result: Result }).result;
+  }
+
+  /** Whatever uses the session from now on fails with the first reason given. */
+  stop(reason: SwissaggError): void {
+    this.failure ??= reason;
+    this.interrupt?.();
   }
 
   /** Returns every page, as soon as the last task has settled. */
   close(): void {
     if (this.closed) return;
     this.closed = true;
+    if (this.interrupt) this.signal?.removeEventListener('abort', this.onAbort);
     this.releaseIfDone();
   }
 
   private async dispatch(task: Omit<Task, 'specs'> & Required<Pick<RunOptions, 'specs'>>): Promise<Outcome> {
     this.running++;
     try {
-      const workers = this.pool.start();
-      const outcome = await workers.run({ ...task, specs: task.specs.map(({ id }) => id) });
-      return outcome.kind === 'needsSpecs' ? await workers.run(task) : outcome;
+      const { threads } = this.pool;
+      const outcome = await threads.run({ ...task, specs: task.specs.map(({ id }) => id) });
+      return outcome.kind === 'needsSpecs' ? await threads.run(task) : outcome;
     } finally {
       this.running--;
       this.releaseIfDone();
@@ -132,7 +156,7 @@ export class Session {
     if (!this.closed || this.running > 0) return;
     this.pool.spilledBytes += this.spilledBytes;
     this.spill?.temporary.close();
-    this.pool.returnOwner(this.lease.owner);
+    this.pool.release(this.lease.owner);
   }
 }
 

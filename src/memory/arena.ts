@@ -98,6 +98,12 @@ export class Arena {
     this.words[PEAK + owner] = 0;
   }
 
+  /** Mends the total after a thread has died. Call it only while no other thread works in the arena. */
+  recount(): void {
+    const byOwner = this.words.subarray(HELD + 1, HELD + MAX_OWNERS);
+    this.words[HELD + EVERYONE] = byOwner.reduce((a, b) => a + b);
+  }
+
   /** Usable bytes in the allocation that starts at `address`. */
   sizeOf(address: number): number {
     return this.words[LENGTHS + (address >>> PAGE_BITS)]! * PAGE_BYTES;

@@ -142,8 +142,7 @@ export class ChunkCursor implements Cursor {
       this.chunk = this.setAside;
       this.setAside = undefined;
     } else {
-      const { done, value } = await this.chunks.next();
-      this.session.throwIfStopped();
+      const { done, value } = await this.session.waitFor(this.chunks.next());
       if (this.closed) throw new SwissaggError('cancelled', 'The query was cancelled.');
       if (done) return false;
       if (!ArrayBuffer.isView(value)) {
