@@ -100,6 +100,7 @@ test('a trap fails the queries in its arena, stalled ones too, and a new arena t
   await stalled;
   // A small query runs on this thread, where its kernel can be made to trap.
   vi.spyOn(WebAssembly, 'Instance').mockImplementationOnce(function trap() {
+    vi.restoreAllMocks();
     throw new WebAssembly.RuntimeError('unreachable');
   });
   await expect(engine.aggregate(BYTES, 'SELECT sum(k)')).rejects.toMatchObject(RETRY);
