@@ -1,7 +1,7 @@
-import { block, type I32, i32, increment, type Jump, trap, variable, when } from '../wasm/index.ts';
+import { block, type I32, i32, increment, trap, variable, when } from '../wasm/index.ts';
 import type { Blueprint } from './blueprint.ts';
 import { frameCells } from './frame.ts';
-import type { Payload, StateCells } from './groups/state.ts';
+import type { Payload } from './groups/state.ts';
 import type { Key } from './keys/layout.ts';
 import { exportLoop, type Feed, fuse, mapFeed, type Sink } from './loop.ts';
 import { exportOutput, finishedGroups } from './output/rows.ts';
@@ -33,33 +33,34 @@ export const aggregateDirect: Kernel = (blueprint) =>
     blueprint.state.apply(blueprint.direct!.find(row.codes(), pause), row.payload()),
   );
 
-function intoTable(name: string, sparse: boolean): Kernel {
-  return (blueprint) =>
-    fuse(name, rowsOf(blueprint), (row, pause) => {
-      const state = stateOf(blueprint, blueprint.keys.pack(row.keys()), sparse, pause);
-      blueprint.state.apply(state, row.payload());
-    });
-}
+export const insertRows: Kernel = (blueprint) =>
+  fuse('insertRows', inputEntries(blueprint), toTable(blueprint));
 
-export const aggregateRows: Kernel = intoTable('aggregateRows', true);
-
-/** For a table too large to be sparse. */
-export const insertRows: Kernel = intoTable('insertRows', false);
+/** The same for a sparse table. It is quicker, but twice the code. */
+export const aggregateRows: Kernel = (blueprint) =>
+  fuse('aggregateRows', inputEntries(blueprint), toTable(blueprint), ({ key, payload }, decline) =>
+    applyAt(blueprint, blueprint.table.findAtHome(key, blueprint.keys.hash(key), decline), payload),
+  );
 
 /** Frequent keys are in the table already. The rest are scattered, and counted. */
 export const aggregateOrScatterRows: Kernel = (blueprint) =>
   exportLoop('aggregateOrScatterRows', inputEntries(blueprint), (loop) => {
+    const { table, keys } = blueprint;
     const misses = variable(frameCells().tally.get());
     loop((entry, pause) =>
       block((done) => {
-        const hash = blueprint.keys.hash(entry.key);
-        const row = blueprint.table.find(entry.key, hash, false, () => {
-          scatter(blueprint, entry, hash, pause);
-          increment(misses);
+        const hash = keys.hash(entry.key);
+        // A key that takes more of a search may as well be scattered.
+        block((miss) => {
+          const row = table.findNearby(entry.key, hash, miss, () => {
+            miss();
+            return i32(0);
+          });
+          applyAt(blueprint, row, entry.payload);
           done();
-          return i32(0);
         });
-        blueprint.state.apply(blueprint.table.stateOf(row), entry.payload);
+        scatter(blueprint, entry, hash, pause);
+        increment(misses);
       }),
     );
     frameCells().tally.set(misses.get());
@@ -131,9 +132,15 @@ function forEachKind(
 }
 
 export const foldRecords: Record<Payload['kind'], Kernel> = forEachKind((blueprint, feed) =>
-  fuse('foldRecords', feed, ({ key, payload }, pause) =>
-    blueprint.state.apply(stateOf(blueprint, key, false, pause), payload),
-  ),
+  fuse('foldRecords', feed, toTable(blueprint), ({ key, payload }, decline) => {
+    const { table, keys } = blueprint;
+    const hash = keys.hash(key);
+    applyAt(
+      blueprint,
+      table.findNearby(key, hash, decline, (slot) => table.insert(key, hash, slot, decline)),
+      payload,
+    );
+  }),
 );
 
 export const touchRecords: Record<Payload['kind'], Kernel> = forEachKind(touch);
@@ -168,14 +175,19 @@ function toPartitions(blueprint: Blueprint): Sink<Entry> {
   return (entry, pause) => scatter(blueprint, entry, blueprint.keys.hash(entry.key), pause);
 }
 
-function stateOf({ table, keys }: Blueprint, key: Key, sparse: boolean, pause: Jump): StateCells {
-  return table.stateOf(table.findOrInsert(key, keys.hash(key), sparse, pause));
+function toTable(blueprint: Blueprint): Sink<Entry> {
+  return ({ key, payload }, pause) =>
+    applyAt(blueprint, blueprint.table.findOrInsert(key, blueprint.keys.hash(key), pause), payload);
+}
+
+function applyAt({ state, table }: Blueprint, row: I32, payload: Payload): void {
+  state.apply(table.stateOf(row), payload);
 }
 
 /** The driver has made room for it. */
 function insertEmptyGroup(blueprint: Blueprint): I32 {
   const key = blueprint.keys.pack(emptyKeys(blueprint));
-  return blueprint.table.findOrInsert(key, blueprint.keys.hash(key), false, (full) => when(full!, trap));
+  return blueprint.table.findOrInsert(key, blueprint.keys.hash(key), (full) => when(full!, trap));
 }
 
 /** Early loads: WebAssembly has no prefetch, so a pass of plain loads runs ahead of the probes. */

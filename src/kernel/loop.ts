@@ -12,20 +12,35 @@ export type Sink<Item> = (item: Item, pause: Jump) => void;
 /** Runs from one position up to a later one, and returns where it stopped. */
 export type Run = (from: number, to: number) => number;
 
-/** Fuses a feed and a sink into the module's `Run`. `around` may add code before and after the loop. */
+/** Handles the usual item, or jumps to `decline` before changing anything. */
+export type Shortcut<Item> = (item: Item, decline: Jump) => void;
+
+/**
+ * Fuses a feed and a sink into the module's `Run`. `around` may add code before and after the loop.
+ * A shortcut gets an inner loop to itself, where V8 keeps everything in registers.
+ */
 export function exportLoop<Item>(
   name: string,
   feed: Feed<Item>,
-  around: (loop: (sink: Sink<Item>) => void) => void,
+  around: (loop: (sink: Sink<Item>, shortcut?: Shortcut<Item>) => void) => void,
 ): void {
   const run = (from: I32, to: I32): I32 => {
     const position = variable(from);
-    around((sink) =>
-      block((pause) =>
+    const step = (take: (item: Item) => void, again: Jump): void => {
+      const next = feed(position.get(), take);
+      position.set(next);
+      again(next.ltU(to));
+    };
+    around((sink, shortcut) =>
+      block((stop) =>
         repeat((again) => {
-          const next = feed(position.get(), (item) => sink(item, pause));
-          position.set(next);
-          again(next.ltU(to));
+          if (shortcut !== undefined) {
+            block((decline) => {
+              repeat((quickly) => step((item) => shortcut(item, decline), quickly));
+              stop();
+            });
+          }
+          step((item) => sink(item, stop), again);
         }),
       ),
     );
@@ -34,8 +49,13 @@ export function exportLoop<Item>(
   exported(name, [I32, I32], [I32], run, 'run');
 }
 
-export function fuse<Item>(name: string, feed: Feed<Item>, sink: Sink<Item>): void {
-  exportLoop(name, feed, (loop) => loop(sink));
+export function fuse<Item>(
+  name: string,
+  feed: Feed<Item>,
+  sink: Sink<Item>,
+  shortcut?: Shortcut<Item>,
+): void {
+  exportLoop(name, feed, (loop) => loop(sink, shortcut));
 }
 
 export function mapFeed<A, B>(feed: Feed<A>, change: (item: A) => B): Feed<B> {

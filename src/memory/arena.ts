@@ -19,6 +19,7 @@ const RESERVED_PAGES = Math.ceil(((LENGTHS + MAX_PAGES) * 4) / PAGE_BYTES);
 
 /** Where kernels find the owner of each page. */
 export const OWNERS_ADDRESS = OWNERS * 4;
+const ZEROS = new Uint8Array(PAGE_BYTES);
 const FREE = 0;
 /** `HELD` and `PEAK` count the whole arena in the slot that no owner has. */
 const EVERYONE = 0;
@@ -125,6 +126,11 @@ export class Arena {
   /** Copies bytes in. `fill` is a plain memcpy, where `set` on shared memory crawls unless both sides are aligned alike. */
   write(address: number, source: Uint8Array): void {
     if (source.length > 0) this.bytes.fill(source, address, address + source.length);
+  }
+
+  /** Likewise: with a number, `fill` on shared memory goes byte by byte. */
+  clear(address: number, length: number): void {
+    if (length > 0) this.bytes.fill(ZEROS, address, address + length);
   }
 
   slice(address: number, length: number): Buffer {

@@ -18,7 +18,7 @@ export class Lease {
 
   allocateZeroed(bytes: number): number {
     const address = this.allocate(bytes);
-    this.arena.bytes.fill(0, address, address + bytes);
+    this.arena.clear(address, bytes);
     return address;
   }
 

@@ -1,9 +1,11 @@
-import { unsigned } from './binary.ts';
 import { body } from './body.ts';
 import type { Cell } from './control.ts';
 import { checkAccess } from './module.ts';
 import { V128 } from './simd.ts';
 import { apply, coerce, F64, I32, I64, type Kind, type Like, type Value } from './values.ts';
+
+/** No alignment is promised, and no offset given. */
+const NO_OFFSET = [0, 0];
 
 /** A way of keeping a value in memory. Nothing needs to be aligned. */
 export class Storage<T extends Value> {
@@ -20,15 +22,13 @@ export class Storage<T extends Value> {
   }
 
   load(address: I32, offset = 0): T {
-    checkAccess(address, offset, this.bytes);
-    return apply(this.kind, this.loads, [coerce(I32, address)], [0, ...unsigned(offset)]);
+    return apply(this.kind, this.loads, [this.place(address, offset)], NO_OFFSET);
   }
 
   store(address: I32, value: Like<T>, offset = 0): void {
-    checkAccess(address, offset, this.bytes);
-    coerce(I32, address).push();
+    this.place(address, offset).push();
     coerce(this.kind, value).push();
-    body().emit(this.stores, [0, ...unsigned(offset)]);
+    body().emit(this.stores, NO_OFFSET);
   }
 
   at(address: I32, offset = 0): Cell<T> {
@@ -38,6 +38,13 @@ export class Storage<T extends Value> {
   /** One element of the array that starts at `base`. */
   element(base: I32, index: I32): Cell<T> {
     return this.at(base.add(this.bytes === 1 ? index : index.mul(this.bytes)));
+  }
+
+  /** The offset is added here: where V8 checks bounds in code, each offset in an instruction has its own limit. */
+  private place(address: I32, offset: number): I32 {
+    const place = offset === 0 ? coerce(I32, address) : address.add(offset);
+    checkAccess(place, this.bytes);
+    return place;
   }
 }
 
@@ -55,14 +62,14 @@ export function integerStorage(bytes: number, signed: boolean): Storage<I64> {
 
 /** Copies exactly `length` bytes; the ranges may overlap. It costs a call into the runtime. */
 export function copyMemory(target: I32, source: I32, length: Like<I32>): void {
-  checkAccess(target, 0, length);
-  checkAccess(source, 0, length);
+  checkAccess(target, length);
+  checkAccess(source, length);
   for (const operand of [target, source, coerce(I32, length)]) operand.push();
   body().emit('memory.copy', [0, 0]);
 }
 
 export function fillMemory(target: I32, byte: Like<I32>, length: Like<I32>): void {
-  checkAccess(target, 0, length);
+  checkAccess(target, length);
   for (const operand of [target, coerce(I32, byte), coerce(I32, length)]) operand.push();
   body().emit('memory.fill', [0]);
 }

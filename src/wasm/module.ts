@@ -185,12 +185,12 @@ export function globalVariable(): Cell<I32> {
   return cell;
 }
 
-export function checkAccess(address: I32, offset: number, length: Like<I32>): void {
+export function checkAccess(address: I32, length: Like<I32>): void {
   const module = builder();
   const check = module.checkAccess;
   if (check === undefined) return;
   // The check's own loads go unchecked, or it would never end.
   module.checkAccess = undefined;
-  check(address.add(offset), coerce(I32, length));
+  check(address, coerce(I32, length));
   module.checkAccess = check;
 }

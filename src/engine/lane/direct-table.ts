@@ -55,7 +55,10 @@ export class DirectTable {
     const isIndex = this.dictionariesIn(vectors);
     const roomy = (ranges: Range[]): Range[] =>
       ranges.map((range, key) => (isIndex[key] ? range : withMargins(range, this.memo.ranges?.[key])));
-    const most = Math.min(this.lane.limits.directBytes / this.cellBytes, 2 * expectedRows - this.memo.debt);
+    const most = Math.min(
+      this.lane.limits.directBytes / this.lane.blueprint.state.footprint,
+      2 * expectedRows - this.memo.debt,
+    );
     // With sorted keys only the last fits: a window that moves along.
     const ranges = [roomy(grown), grown, roomy(needed)].find((candidate) => this.cellsFor(candidate) <= most);
     this.flush();

@@ -98,7 +98,7 @@ export class OutputWriter {
     }
     if (rows === 0) freeBatch(this.lease, this.types, batch);
     else this.written.push(this.bucket === undefined ? batch : packBatch(this.lease, this.types, batch));
-    this.lease.arena.bytes.fill(0, this.address, this.columns.at(-1)!.address + OutputColumn.bytes);
+    this.lease.arena.clear(this.address, OutputBatch.bytes + this.columns.length * OutputColumn.bytes);
     this.capacity = 0;
   }
 

@@ -1,80 +1,86 @@
 import type { Span } from '../../core/vectors.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { Cursor } from '../../kernel/partitions/scatter.ts';
-import { struct } from '../../kernel/runtime/struct.ts';
 import type { Lease } from '../../memory/lease.ts';
 
-/** A partition's chunks are a list, newest first. `closedBytes` counts the records of all but the newest. */
-const Chain = struct('newest', 'closedBytes');
+// This runs for every chunk, so it indexes the arena's words itself rather than through structs.
 
-/** The start of a chunk. `end` is set once no more records go into it. */
-const Chunk = struct('previous', 'end');
+/** A `Cursor`. */
+const [NEXT, END] = [0, 1];
+/** After all cursors, each partition's list of chunks: the newest, and the bytes of records in the others. */
+const [NEWEST, CLOSED_BYTES] = [2 * PARTITIONS, 2 * PARTITIONS + 1];
+/** A chunk starts with the one before it, and the end of its records, which is set when it is closed. */
+const [PREVIOUS, RECORDS_END, CHUNK_HEADER] = [0, 1, 8];
+
+/** A chunk is this share of what its partition holds already, within limits, so that little of it stays empty. */
+const CHUNK_SHARE = 1 / 4;
+const LARGEST_CHUNK = 60 * 1024;
 
 /**
  * One lane's records of one kind, by partition. Between its own tasks any thread may take a partition,
  * since different partitions share nothing.
  */
 export class Partitions {
-  static readonly bytes = PARTITIONS * (Cursor.bytes + Chain.bytes);
+  static readonly bytes = 2 * PARTITIONS * Cursor.bytes;
   private readonly lease: Lease;
-  private readonly address: number;
+  private readonly words: Uint32Array;
+  private readonly first: number;
 
   constructor(lease: Lease, address: number) {
     this.lease = lease;
-    this.address = address;
+    this.words = lease.arena.words;
+    this.first = address >>> 2;
   }
 
   /** Starts a chunk with room for a record of `bytes`. */
   extend(partition: number, bytes: number): void {
-    const chunk = Chunk.view(this.lease.arena, this.lease.allocate(Chunk.bytes + bytes));
-    const cursor = this.cursor(partition);
-    chunk.previous = this.close(partition);
-    this.chain(partition).newest = chunk.address;
-    cursor.next = chunk.address + Chunk.bytes;
-    cursor.end = chunk.address + this.lease.capacityOf(chunk.address);
+    const { words, lease } = this;
+    const at = this.first + 2 * partition;
+    const room = Math.max(bytes, Math.min(LARGEST_CHUNK, this.bytesIn(partition) * CHUNK_SHARE));
+    const chunk = lease.allocate(CHUNK_HEADER + room);
+    words[(chunk >>> 2) + PREVIOUS] = this.close(partition);
+    words[at + NEWEST] = chunk;
+    words[at + NEXT] = chunk + CHUNK_HEADER;
+    words[at + END] = chunk + lease.capacityOf(chunk);
   }
 
   bytesIn(partition: number): number {
-    const { newest, closedBytes } = this.chain(partition);
-    return newest === 0 ? 0 : closedBytes + this.cursor(partition).next - newest - Chunk.bytes;
+    const { words } = this;
+    const at = this.first + 2 * partition;
+    const newest = words[at + NEWEST]!;
+    return newest === 0 ? 0 : words[at + CLOSED_BYTES]! + words[at + NEXT]! - newest - CHUNK_HEADER;
   }
 
   /** Empties a partition and returns its records, oldest first. Each span goes to `freeRecords` after use. */
   take(partition: number): Span[] {
+    const { words } = this;
+    const at = this.first + 2 * partition;
     const spans: Span[] = [];
-    for (let address = this.close(partition); address !== 0; ) {
-      const chunk = Chunk.view(this.lease.arena, address);
-      spans.push({ address: address + Chunk.bytes, length: chunk.end - address - Chunk.bytes });
-      address = chunk.previous;
+    for (let chunk = this.close(partition); chunk !== 0; chunk = words[(chunk >>> 2) + PREVIOUS]!) {
+      const address = chunk + CHUNK_HEADER;
+      spans.push({ address, length: words[(chunk >>> 2) + RECORDS_END]! - address });
     }
-    const [cursor, chain] = [this.cursor(partition), this.chain(partition)];
-    cursor.next = cursor.end = chain.newest = chain.closedBytes = 0;
+    words[at + NEXT] = words[at + END] = words[at + NEWEST] = words[at + CLOSED_BYTES] = 0;
     return spans.reverse();
   }
 
   private close(partition: number): number {
-    const chain = this.chain(partition);
-    if (chain.newest !== 0) {
-      chain.closedBytes = this.bytesIn(partition);
-      Chunk.view(this.lease.arena, chain.newest).end = this.cursor(partition).next;
+    const { words } = this;
+    const at = this.first + 2 * partition;
+    const newest = words[at + NEWEST]!;
+    if (newest !== 0) {
+      words[at + CLOSED_BYTES] = this.bytesIn(partition);
+      words[(newest >>> 2) + RECORDS_END] = words[at + NEXT]!;
     }
-    return chain.newest;
-  }
-
-  private cursor(partition: number): ReturnType<typeof Cursor.view> {
-    return Cursor.view(this.lease.arena, this.address + partition * Cursor.bytes);
-  }
-
-  private chain(partition: number): ReturnType<typeof Chain.view> {
-    return Chain.view(this.lease.arena, this.address + PARTITIONS * Cursor.bytes + partition * Chain.bytes);
+    return newest;
   }
 }
 
 /** Room for records from elsewhere, which is then freed like any others. */
 export function allocateRecords(lease: Lease, length: number): Span {
-  return { address: lease.allocate(Chunk.bytes + length) + Chunk.bytes, length };
+  return { address: lease.allocate(CHUNK_HEADER + length) + CHUNK_HEADER, length };
 }
 
 export function freeRecords(lease: Lease, records: Span): void {
-  lease.free(records.address - Chunk.bytes);
+  lease.free(records.address - CHUNK_HEADER);
 }

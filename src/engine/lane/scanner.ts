@@ -4,6 +4,7 @@ import {
   aggregateOrScatterRows,
   aggregateRows,
   cascade,
+  insertRows,
   scatterRows,
   touchRows,
 } from '../../kernel/kernels.ts';
@@ -50,8 +51,8 @@ export function placeBet(hasKeys: boolean, { partial }: Pick<Tuning, 'partial'>)
 const LEAST_HITS = 0.5;
 /** A table that reduced its rows this much is worth filling again, as with sorted input. */
 const GOOD_REDUCTION = 3;
-/** Fewer rows than this do not repay the three kernels that a direct table needs. */
-const LEAST_DIRECT_ROWS = 4096;
+/** Fewer rows than this do not repay the code that the quicker ways need. */
+const LONG_INPUT = 4096;
 
 /** Takes input rows to their groups by whichever way has been paying, and changes ways when it stops. */
 export class Scanner {
@@ -108,7 +109,7 @@ export class Scanner {
     const reached = array.exists ? lane.run(aggregateDirect, from, to) : from;
     this.bet.direct.debt = Math.max(0, this.bet.direct.debt - (reached - from));
     if (reached === to) return to;
-    const possible = lane.blueprint.direct !== undefined && expectedRows >= LEAST_DIRECT_ROWS;
+    const possible = lane.blueprint.direct !== undefined && this.isLong;
     if (!possible || !array.refit(vectors, reached, to, expectedRows)) this.switchTo('partial');
     return reached;
   }
@@ -119,10 +120,9 @@ export class Scanner {
     const early = table.wantsEarlyLoads(this.options.prefetch);
     const to = early ? Math.min(rows.to, from + EARLY_LOAD_ROWS) : rows.to;
     if (early) lane.run(touchRows, from, to);
-    const reached = lane.run(aggregateRows, from, to);
+    const reached = lane.run(this.isLong ? aggregateRows : insertRows, from, to);
     if (reached === to) return to;
-    const keyBytes = lane.blueprint.keys.longStrings > 0 ? table.heapBytes : 0;
-    if (2 * (table.bytes + keyBytes) <= lane.limits.tableBytes) table.grow(SPARSE);
+    if (2 * table.footprint <= lane.limits.tableBytes) table.grow(SPARSE);
     else if (this.options.partial === 'on') this.flush();
     else {
       bet.reduction = (bet.rows + reached - from) / table.groups;
@@ -147,6 +147,10 @@ export class Scanner {
     if (this.options.partial === 'auto' && this.bet.rows >= this.lane.limits.patience)
       this.switchTo('partial');
     return to;
+  }
+
+  private get isLong(): boolean {
+    return (this.options.expectedRows ?? 0) >= LONG_INPUT;
   }
 
   private get payloadKind(): RecordKind {

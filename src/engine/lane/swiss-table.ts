@@ -38,8 +38,11 @@ export class SwissTable {
     return this.slots * SLOT_BYTES;
   }
 
-  get bytes(): number {
-    return this.indexBytes + this.table.next - this.table.rows;
+  /** How much of the cache it takes to keep the table in use. */
+  get footprint(): number {
+    const { keys, state } = this.lane.blueprint;
+    const keyBytes = keys.longStrings > 0 && state.buffers === 0 ? this.heapBytes : 0;
+    return this.indexBytes + this.groups * (keys.words * 8 + state.footprint) + keyBytes;
   }
 
   /** Long keys, and the values that reducers keep. */
@@ -111,6 +114,6 @@ export class SwissTable {
 
   private clearIndex(): void {
     const { slots } = this.table;
-    this.lane.lease.arena.bytes.fill(0, slots, slots + (this.slots + WIDEST_WINDOW) * SLOT_BYTES);
+    this.lane.lease.arena.clear(slots, (this.slots + WIDEST_WINDOW) * SLOT_BYTES);
   }
 }

@@ -37,6 +37,9 @@ interface Counter {
   readonly members: number[];
 }
 
+/** A buffer soon has a page to itself, and the processor can keep track of only so many pages. */
+const BUFFER_FOOTPRINT = 1024;
+
 /** The counts and fields that a group stores, and every operation on them. */
 export class StateLayout {
   /** The first counts all rows. */
@@ -72,6 +75,15 @@ export class StateLayout {
       this.offsets[slot] = this.bytes;
       this.bytes += sizes[slot]!;
     }
+  }
+
+  get buffers(): number {
+    return this.slots.filter(({ type }) => holdsBytes(type)).length;
+  }
+
+  /** What a group takes of the cache. */
+  get footprint(): number {
+    return this.bytes + this.buffers * BUFFER_FOOTPRINT;
   }
 
   at(address: I32, offset = 0): StateCells {

@@ -21,7 +21,7 @@ export const lookUpRows: Kernel = (blueprint) => {
       const isKey = expression.kind === 'column' && expression.index < plan.keys.length;
       return new SqlVariable(isKey ? keys[expression.index]! : SqlValue.null(expression.type));
     });
-    const address = blueprint.table.find(key, blueprint.keys.hash(key), false, () => i32(0));
+    const address = blueprint.table.find(key, blueprint.keys.hash(key), () => i32(0));
     when(address, () =>
       block((skip) => {
         const { isWanted, finished } = finalized(blueprint, {

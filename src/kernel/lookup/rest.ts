@@ -9,7 +9,7 @@ export function admittedKeys({ admitted }: Blueprint, keys: readonly SqlValue[])
   const isRest = variable(i32(0));
   when(frame('admitted'), () => {
     const key = admitted!.keys.pack(keys);
-    isRest.set(admitted!.table.find(key, admitted!.keys.hash(key), false, () => i32(0)).not());
+    isRest.set(admitted!.table.find(key, admitted!.keys.hash(key), () => i32(0)).not());
   });
   return [
     ...keys.map((key) => key.withNull(anyOf([key.isNull, isRest.get()]))),

@@ -29,6 +29,8 @@ const BITS = 0;
 /** Arrow's offsets are signed. */
 const LARGEST_COLUMN = 2 ** 31 - 2 ** 16;
 
+const ONES = new Uint8Array(1024).fill(0xff);
+
 type View = ReturnType<typeof OutputColumn.view>;
 
 export function valueWidth(type: DataType): number {
@@ -39,7 +41,7 @@ export function valueWidth(type: DataType): number {
 export function resizeColumn(lease: Lease, column: View, kept: number, rows: number): void {
   const bitmap = (old: number): number => {
     const address = lease.allocate(Math.ceil(rows / 8));
-    lease.arena.bytes.fill(0xff, address, address + Math.ceil(rows / 8));
+    lease.arena.bytes.fill(ONES, address, address + Math.ceil(rows / 8));
     return moved(lease, old, address, Math.ceil(kept / 8));
   };
   const { width, values } = column;

@@ -12,8 +12,9 @@ export interface Struct<Name extends string> {
 
 export function struct<const Name extends string>(...names: Name[]): Struct<Name> {
   class View {
-    readonly words: Uint32Array;
-    readonly address: number;
+    // Only declared: defining fields is slow in a constructor that many classes share.
+    declare readonly words: Uint32Array;
+    declare readonly address: number;
 
     constructor(arena: Arena, address: number) {
       this.words = arena.words;

@@ -1,6 +1,7 @@
 import {
   block,
-  type I32,
+  choose,
+  I32,
   i32,
   int64,
   type Jump,
@@ -19,7 +20,7 @@ import type { Key, KeyLayout } from '../keys/layout.ts';
 import type { Feed } from '../loop.ts';
 import { allocateOnHeap } from '../runtime/region.ts';
 import { struct } from '../runtime/struct.ts';
-import { bytesEqual, copyWords } from '../values/bytes.ts';
+import { copyPadded, expectSameBytes } from '../values/bytes.ts';
 import { FULL, type Prober } from './control.ts';
 
 /**
@@ -67,22 +68,20 @@ export class TableLayout {
     return address.add(this.rowBytes);
   };
 
-  /**
-   * The key's row. `ifAbsent` gets the slot where it belongs, and returns a row or jumps away.
-   * In a `sparse` table nearly every key is in its first slot, so that is tried before any control byte.
-   */
-  find(key: Key, hash: Hash, sparse: boolean, ifAbsent: (slot: I32) => I32): I32 {
-    const home = hash.slot(this.table('mask'));
-    const row = variable(sparse ? this.rowIn(home) : i32(0));
+  /** The key's row. `ifAbsent` gets the slot where it belongs, and returns a row or jumps away. */
+  find(key: Key, hash: Hash, ifAbsent: (slot: I32) => I32): I32 {
+    const row = variable(i32(0));
     block((found) => {
-      if (sparse) when(row.get(), () => this.ifEqual(row.get(), key, found));
-      const slot = this.probe(home, (position, window) => {
+      const slot = this.probe(this.homeOf(hash), (position, window) => {
         const matches = variable(window.matching(controlOf(hash)));
         loop((exhausted) => {
           const slots = matches.get();
           exhausted(slots.isZero());
           row.set(this.rowIn(position.add(this.prober.first(slots))));
-          this.ifEqual(row.get(), key, found);
+          block((different) => {
+            this.expectKey(row.get(), key, different);
+            found();
+          });
           matches.set(slots.and(slots.sub(1)));
         });
       });
@@ -91,30 +90,61 @@ export class TableLayout {
     return row.get();
   }
 
-  /** Pauses if the key is new and the table full. */
-  findOrInsert(key: Key, hash: Hash, sparse: boolean, pause: Jump): I32 {
-    return this.find(key, hash, sparse, (slot) => {
-      const { next, end } = Table.at(frame(this.place));
-      const row = next.get();
-      pause(row.eq(end.get()));
-      next.set(row.add(this.rowBytes));
-      this.occupy(slot, hash, row);
-      for (const [i, word] of key.words.entries()) int64.store(row, word, i * 8);
-      for (const [i, bytes] of key.long.entries()) {
-        const copy = allocateOnHeap(bytes.length);
-        copyWords(copy, bytes);
-        uint32.store(row, copy, this.longOffset + i * 4);
-      }
-      this.state.initialize(this.stateOf(row));
-      return row;
-    });
+  /** Like `find`, but it gives up unless the first window and the first match in it settle the matter. */
+  findNearby(key: Key, hash: Hash, giveUp: Jump, ifAbsent: (slot: I32) => I32): I32 {
+    const home = this.homeOf(hash);
+    const window = this.prober.load(this.table('controls').add(home));
+    const matches = window.matching(controlOf(hash));
+    return choose(
+      I32,
+      matches.ne(0),
+      () => {
+        const row = this.rowIn(home.add(this.prober.first(matches)));
+        this.expectKey(row, key, giveUp);
+        return row;
+      },
+      () => {
+        const empty = window.empty();
+        giveUp(empty.isZero());
+        return ifAbsent(home.add(this.prober.first(empty)));
+      },
+    );
+  }
+
+  /** It gives up unless the key is in its first slot, as nearly all are in a sparse table. */
+  findAtHome(key: Key, hash: Hash, giveUp: Jump): I32 {
+    const row = this.rowIn(this.homeOf(hash));
+    giveUp(row.isZero());
+    this.expectKey(row, key, giveUp);
+    return row;
+  }
+
+  /** Adds a group at the slot that a search gave, unless the table is full. */
+  insert(key: Key, hash: Hash, slot: I32, ifFull: Jump): I32 {
+    const { next, end } = Table.at(frame(this.place));
+    const row = next.get();
+    ifFull(row.eq(onEntry(`${this.place}.end`, () => end.get())));
+    next.set(row.add(this.rowBytes));
+    this.occupy(slot, hash, row);
+    for (const [i, word] of key.words.entries()) int64.store(row, word, i * 8);
+    for (const [i, bytes] of key.long.entries()) {
+      const copy = allocateOnHeap(bytes.length.add(16));
+      copyPadded(copy, bytes);
+      uint32.store(row, copy, this.longOffset + i * 4);
+    }
+    this.state.initialize(this.stateOf(row));
+    return row;
+  }
+
+  findOrInsert(key: Key, hash: Hash, ifFull: Jump): I32 {
+    return this.find(key, hash, (slot) => this.insert(key, hash, slot, ifFull));
   }
 
   /** Gives a slot to a row that has none, after the table has grown. */
   index({ key, address }: Group): void {
     const hash = this.keys.hash(key);
     this.occupy(
-      this.probe(hash.slot(this.table('mask')), () => {}),
+      this.probe(this.homeOf(hash), () => {}),
       hash,
       address,
     );
@@ -122,7 +152,7 @@ export class TableLayout {
 
   /** Loads what a probe will need. Many such loads can miss the cache at once, as no branch waits for them. */
   touch(hash: Hash): I32 {
-    const home = hash.slot(this.table('mask'));
+    const home = this.homeOf(hash);
     return uint8
       .element(this.table('controls'), home)
       .get()
@@ -159,15 +189,15 @@ export class TableLayout {
     return uint32.element(this.table('slots'), slot).get();
   }
 
-  private ifEqual(row: I32, key: Key, equal: Jump): void {
-    block((different) => {
-      for (const [i, word] of key.words.entries()) different(int64.load(row, i * 8).ne(word));
-      for (const [i, bytes] of key.long.entries()) {
-        const own = { address: uint32.load(row, this.longOffset + i * 4), length: bytes.length };
-        different(bytesEqual(own, bytes).not());
-      }
-      equal();
-    });
+  private homeOf(hash: Hash): I32 {
+    return hash.slot(this.table('mask'));
+  }
+
+  private expectKey(row: I32, key: Key, different: Jump): void {
+    for (const [i, word] of key.words.entries()) different(int64.load(row, i * 8).ne(word));
+    for (const [i, bytes] of key.long.entries()) {
+      expectSameBytes(bytes, uint32.load(row, this.longOffset + i * 4), different);
+    }
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Jump, V128 } from '../../wasm/index.ts';
 import {
   block,
   copyMemory,
@@ -14,6 +15,7 @@ import {
   vector128,
   when,
 } from '../../wasm/index.ts';
+import { keepLeading } from './masks.ts';
 import type { Bytes } from './value.ts';
 
 /** Above this, the runtime's memmove repays the call. */
@@ -46,14 +48,22 @@ export function lowBytes(word: I64, count: I32): I64 {
   return word.and(i64(-1).shl(count.shl(3).toI64U()).xor(-1));
 }
 
+/** Jumps unless the same bytes lie at `other`. */
+export function expectSameBytes({ address, length }: Bytes, other: I32, differ: Jump): void {
+  const difference = (at: I32): V128 => vector128.load(address.add(at)).xor(vector128.load(other.add(at)));
+  const whole = length.and(~15);
+  // One test at the end: they are nearly always equal, and a test costs more than a load.
+  const bits = variable(keepLeading(difference(whole), length.and(15), 0));
+  forRange(0, whole, 16, (at) => bits.set(bits.get().or(difference(at))));
+  differ(bits.get().anyBitSet());
+}
+
 export function bytesEqual(a: Bytes, b: Bytes): I32 {
   const equal = variable(i32(0));
   block((differ) => {
     differ(a.length.ne(b.length));
-    const difference = (at: I32): I64 => int64.load(a.address.add(at)).xor(int64.load(b.address.add(at)));
-    const whole = a.length.and(~7);
-    forRange(0, whole, 8, (at) => differ(difference(at).ne(0)));
-    equal.set(lowBytes(difference(whole), a.length.and(7)).isZero());
+    expectSameBytes(a, b.address, differ);
+    equal.set(1);
   });
   return equal.get();
 }
