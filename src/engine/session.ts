@@ -55,14 +55,18 @@ export class Session implements Tenant {
     return this.closed || this.failure !== undefined || this.signal?.aborted === true;
   }
 
-  /** Memory is short enough that finished rows should wait on disk. */
+  /** Memory is short enough, or has been, that finished rows should wait on disk. */
   get isTight(): boolean {
-    return this.holdsShareOf(0.5);
+    return this.spill !== undefined || this.holdsShareOf(0.5);
   }
 
   /** Memory is so short that records must go to disk. */
   get mustSpill(): boolean {
     return this.holdsShareOf(0.75);
+  }
+
+  lacksRoomFor(bytes: number): boolean {
+    return this.holdsShareOf(1 - bytes / this.budget);
   }
 
   get spilledBytes(): number {

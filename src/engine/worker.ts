@@ -1,6 +1,7 @@
 import { Arena } from '../memory/arena.ts';
 import './input/decompress.ts';
 import './lane/finish-jobs.ts';
+import './lane/pass-jobs.ts';
 import './lane/scan-jobs.ts';
 import './lookup/jobs.ts';
 import { Executor, type Outcome, type Task } from './jobs.ts';

@@ -8,6 +8,7 @@ import { Accumulators } from './groups/accumulators.ts';
 import { type Payload, StateLayout } from './groups/state.ts';
 import { type KeyColumn, KeyLayout } from './keys/layout.ts';
 import { RecordLayout } from './partitions/records.ts';
+import type { Passes } from './reducers/passes/passes.ts';
 import { generateProgram } from './runtime/program.ts';
 import { type Shape, UNPACKED } from './shape.ts';
 import { StateColumns } from './states/columns.ts';
@@ -32,6 +33,8 @@ export interface KernelSpec {
   readonly role?: 'resident' | 'rest';
   /** Values of each input row that are hashed, whatever becomes of the row. */
   readonly fingerprinted?: readonly Expression[];
+  /** Reducers that can do so see their values several times, and keep only some. */
+  readonly passes?: Passes;
   /** Of the columns that are written. */
   readonly outputTypes: readonly DataType[];
   readonly shape: Shape;
@@ -64,7 +67,7 @@ export class Blueprint {
     const { plan } = spec;
     const isResident = spec.role === 'resident';
     this.spec = spec;
-    this.accumulators = new Accumulators(plan.aggregates);
+    this.accumulators = new Accumulators(plan.aggregates, spec.passes);
     this.keyColumns = [
       ...plan.keys.map((key, i) => ({
         type: key.type,

@@ -20,6 +20,9 @@ export const Frame = struct(
   'ranking',
   'admission',
   'output',
+  /** The keys that a pass over a giant partition takes. */
+  'sliceStart',
+  'sliceWidth',
   /** Room to spell out packed strings in. */
   'keyBytes',
   /** Why a kernel paused: the partition whose chunk is too small for a record of this many bytes. */

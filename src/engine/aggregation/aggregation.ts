@@ -190,10 +190,6 @@ export class Aggregation {
   }
 
   private async compact(partitions: readonly number[]): Promise<void> {
-    const { stock, crew } = this;
-    await crew.share(
-      compact,
-      stock.lots(PAYLOAD_KINDS, partitions, false).map((lot) => stock.inMemory(lot)),
-    );
+    await this.crew.share(compact, this.stock.compactable(partitions));
   }
 }

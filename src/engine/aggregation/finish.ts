@@ -5,6 +5,7 @@ import { finish, finishTable, sortRows, splitSample, spreadRows, writeBuckets } 
 import { PAYLOAD_KINDS, rowsInRange } from '../lane/lane.ts';
 import type { Session } from '../session.ts';
 import type { Crew } from './crew.ts';
+import { Giants } from './giants.ts';
 import { ALL_PARTITIONS, type Lot, type Stock } from './stock.ts';
 
 /** Up to this many leading rows are found by a threshold in each lane. More take a full sort. */
@@ -96,9 +97,12 @@ export class Finisher {
     const { stock } = this;
     await stock.flush();
     await stock.reload();
+    const giants = await new Giants(this.session, this.crew, stock, () => this.destination()).finish();
     // The largest first, so that none is left for one thread to finish alone.
     const lots = stock.lots(PAYLOAD_KINDS).sort((a, b) => b.bytes - a.bytes);
-    return stock.deal(finish, lots, (portion) => ({ portion, destination: this.destination() }));
+    return giants.concat(
+      await stock.deal(finish, lots, (portion) => ({ portion, destination: this.destination() })),
+    );
   }
 
   private destination(): Destination {

@@ -9,6 +9,12 @@ import type { Crew } from './crew.ts';
 
 export const ALL_PARTITIONS: readonly number[] = Array.from({ length: PARTITIONS }, (_, i) => i);
 
+/** A task takes about this many times the bytes of its records, and those in flight this share of the budget. */
+const WORKING_FACTOR = 4;
+const WORKING_SHARE = 3 / 4;
+/** A partition with more than this share of the budget is not folded while the input still fills the memory. */
+const COMPACTING_SHARE = 1 / 32;
+
 /** Partitions that make one task. */
 export interface Lot {
   readonly kinds: readonly RecordKind[];
@@ -35,12 +41,12 @@ export class Stock {
     await Promise.all(crew.lanes.map((lane) => crew.run(lane, flush, undefined)));
   }
 
-  /** Moves all records to disk. The lanes must have been flushed since they last scanned. */
-  async spill(): Promise<void> {
+  /** Moves records to disk. The lanes must have been flushed since they last scanned. */
+  async spill(partitions = ALL_PARTITIONS): Promise<void> {
     const { crew } = this;
     await crew.until(0);
     const file = this.session.spillFile();
-    const portions = this.lots(RECORD_KINDS, ALL_PARTITIONS, false).map((lot) => ({
+    const portions = this.lots(RECORD_KINDS, partitions, false).map((lot) => ({
       ...this.inMemory(lot),
       file,
     }));
@@ -104,6 +110,13 @@ export class Stock {
     return lots;
   }
 
+  /** What is in memory of those partitions that there is room to fold early. */
+  compactable(partitions: readonly number[]): Portion[] {
+    const most = this.session.budget * COMPACTING_SHARE;
+    const small = partitions.filter((partition) => this.bytesIn(PAYLOAD_KINDS, partition, false) <= most);
+    return this.lots(PAYLOAD_KINDS, small, false).map((lot) => this.inMemory(lot));
+  }
+
   /** Runs a job on each lot, and spills between them if memory runs short. */
   async deal<L extends Lot, Args, Result>(
     job: LaneJob<Args, Result>,
@@ -112,7 +125,9 @@ export class Stock {
   ): Promise<Result[]> {
     const portions = async function* (stock: Stock): AsyncIterable<Args> {
       for (const lot of lots) {
-        await stock.relieve();
+        const needed = WORKING_FACTOR * lot.bytes;
+        await stock.crew.until(Math.max(0, Math.floor((WORKING_SHARE * stock.session.budget) / needed) - 1));
+        await stock.relieve(needed);
         yield argsFor(stock.take(lot), lot);
       }
     };
@@ -120,7 +135,7 @@ export class Stock {
   }
 
   /** The part of a lot that is in memory. */
-  inMemory({ kinds, partitions }: Lot): Portion {
+  private inMemory({ kinds, partitions }: Omit<Lot, 'bytes'>): Portion {
     return {
       sources: this.crew.lanes.map(({ address }) => address),
       kinds,
@@ -130,7 +145,8 @@ export class Stock {
     };
   }
 
-  private take(lot: Lot): Portion {
+  /** Removes a lot from the stock. */
+  take(lot: Omit<Lot, 'bytes'>): Portion {
     const byPartition = this.spilled.get(this.crew.spec);
     if (byPartition === undefined) return this.inMemory(lot);
     const spilled = lot.partitions.flatMap((partition) => {
@@ -141,8 +157,9 @@ export class Stock {
     return { ...this.inMemory(lot), spilled, file: this.session.spillFile() };
   }
 
-  private async relieve(): Promise<void> {
-    if (this.session.mustSpill) await this.spill();
+  /** Spills if memory is short, or would be with `needed` bytes more. */
+  async relieve(needed = 0): Promise<void> {
+    if (this.session.mustSpill || this.session.lacksRoomFor(needed)) await this.spill();
   }
 
   private onDisk(spec: KernelSpec): Spilled[][] {

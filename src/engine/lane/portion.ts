@@ -41,8 +41,8 @@ export function* gatherAll(lease: Lease, portion: Portion): Iterable<Span> {
 }
 
 /** Joins neighbouring spans until each run has at least `bytes`. */
-export function* inRuns(spans: Iterable<Span>, bytes: number): Iterable<Span[]> {
-  let run: Span[] = [];
+export function* inRuns<T extends Span | Extent>(spans: Iterable<T>, bytes: number): Iterable<T[]> {
+  let run: T[] = [];
   let total = 0;
   for (const span of spans) {
     run.push(span);

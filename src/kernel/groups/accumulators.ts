@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Aggregate, Expression } from '../../sql/plan.ts';
+import type { Passes } from '../reducers/passes/passes.ts';
 import type { Implementation, Reducer } from '../reducers/reducer.ts';
 import { implement } from '../reducers/registry.ts';
 
@@ -17,9 +18,10 @@ export class Accumulators {
   /** For each aggregate, how to finish it and from which accumulator. */
   readonly aggregates: readonly { readonly implementation: Implementation; readonly accumulator: number }[];
 
-  constructor(aggregates: readonly Aggregate[]) {
+  constructor(aggregates: readonly Aggregate[], passes?: Passes) {
     this.aggregates = aggregates.map((aggregate) => {
-      const implementation = implement(aggregate);
+      const usual = implement(aggregate);
+      const implementation = (passes && usual.inPasses?.(passes)) ?? usual;
       const { reducer } = implementation;
       const filter = aggregate.filter && this.input(aggregate.filter);
       const args = aggregate.args.map((arg) => this.input(guarded(arg, aggregate.filter)));

@@ -104,11 +104,25 @@ export class StateLayout {
     return countCell(cells, 0).get();
   }
 
-  apply(cells: StateCells, payload: Payload): void {
-    for (const counter of this.counters.values()) {
+  /** With `again`, the payload has been counted, and only the reducers that work in passes see it. */
+  apply(cells: StateCells, payload: Payload, again = false): void {
+    const inPasses = (member: number): boolean =>
+      this.accumulators.all[member]!.reducer.endPass !== undefined;
+    for (const all of this.counters.values()) {
+      const counter = again ? { ...all, members: all.members.filter(inPasses) } : all;
+      if (again && counter.members.length === 0) continue;
+      const count = again ? countCell(cells, counter.slot).get() : undefined;
       if (payload.kind === 'row') this.update(cells, counter, payload);
       else this.combine(cells, counter, payload);
+      if (count) countCell(cells, counter.slot).set(count);
     }
+  }
+
+  /** Whether any reducer needs another pass. */
+  endPass(cells: StateCells): I32 {
+    return (
+      anyOf(this.accumulators.all.map(({ reducer }, i) => reducer.endPass?.(this.state(cells, i)))) ?? i32(0)
+    );
   }
 
   finalize(cells: StateCells, aggregate: number, type: DataType): SqlValue {

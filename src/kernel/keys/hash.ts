@@ -7,6 +7,7 @@ export const PARTITION_BITS = 8;
 export const PARTITIONS = 1 << PARTITION_BITS;
 const TAG_BITS = 7;
 const SLOT_SHIFT = 22;
+export const SLICES = 1 << SLOT_SHIFT;
 
 /** 2^64 divided by the golden ratio. */
 const MULTIPLIER = 0x9e37_79b9_7f4a_7c15n;
@@ -36,6 +37,11 @@ export class Hash {
   /** Seven bits, under whatever lies above them in the low byte. */
   get tag(): I32 {
     return this.bits.shrU(64 - PARTITION_BITS - TAG_BITS).toI32();
+  }
+
+  /** The bits that nothing else uses, by which a partition can be split again. */
+  get slice(): I32 {
+    return this.bits.toI32().and(SLICES - 1);
   }
 
   slot(mask: I32): I32 {

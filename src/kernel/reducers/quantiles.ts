@@ -1,24 +1,26 @@
 import type { DataType } from '../../core/types.ts';
-import { type F64, type I32, type I64, when } from '../../wasm/index.ts';
+import { type F64, type I64, when } from '../../wasm/index.ts';
 import { constantFloat } from '../runtime/constants.ts';
 import { holdsBytes, SqlValue, SqlVariable } from '../values/value.ts';
 import { bufferField } from './fields.ts';
 import { asFloat, floatValue } from './numbers.ts';
+import { RankSearch } from './passes/by-rank.ts';
 import { ranksOf } from './ranks.ts';
 import { RecordLayout } from './records.ts';
 import { type AggregateFunction, type Implementation, implementation, reducer } from './reducer.ts';
 import { Slots } from './selection.ts';
 
-/** A group's values as if they were sorted. */
-interface Sorted {
-  readonly count: I32;
-  at(index: I32): SqlValue;
-  /** The value at `index + 1`, straight after `at(index)`. */
-  after(index: I32): SqlValue;
+/** What a function wants of a group's values, as if they were sorted. */
+interface Statistic {
+  /** Equal for statistics with equal indexes. */
+  readonly name: string;
+  indexIn(count: I64): I64;
+  /** `next` gives the value behind the one at the index. */
+  finalize(count: I64, value: SqlValue, next: () => SqlValue): SqlValue;
 }
 
 /** Keeps every value, as records of one rank each, in no order. */
-function orderStatistic(type: DataType, finalize: (sorted: Sorted) => SqlValue): Implementation {
+function orderStatistic(type: DataType, { name, indexIn, finalize }: Statistic): Implementation {
   const ranks = ranksOf(type);
   const layout = new RecordLayout({ types: [ranks.type] });
   const slots = new Slots(ranks.type);
@@ -32,16 +34,23 @@ function orderStatistic(type: DataType, finalize: (sorted: Sorted) => SqlValue):
     }),
     finalize: ({ values }) =>
       layout.asSlots(values.get(), ([start, end]) => {
-        const position = (index: I32): I32 => start.add(index.mul(slots.bytes));
-        return finalize({
-          count: end.sub(start).divU(slots.bytes),
-          at(index) {
-            slots.select([start, end], position(index));
-            return ranks.valueAt(slots.at(position(index)));
-          },
-          after: (index) => ranks.valueAt(slots.least([position(index.add(1)), end])),
-        });
+        const count = end.sub(start).divU(slots.bytes).toI64U();
+        const position = start.add(indexIn(count).toI32().mul(slots.bytes));
+        slots.select([start, end], position);
+        const next = (): SqlValue => ranks.valueAt(slots.least([position.add(slots.bytes), end]));
+        return finalize(count, ranks.valueAt(slots.at(position)), next);
       }),
+    inPasses(passes) {
+      const search = new RankSearch(passes, name, ranks, indexIn);
+      return implementation({
+        reducer: search.reducer,
+        finalize(state) {
+          const count = state.total.get();
+          const at = (step: number): SqlValue => ranks.valueAt(search.at(state, indexIn(count).add(step)));
+          return finalize(count, at(0), () => at(1));
+        },
+      });
+    },
   });
 }
 
@@ -58,31 +67,39 @@ export function valuesWithin(fraction: number, count: F64): I64 {
 }
 
 function discrete(type: DataType, fraction: number): Implementation {
-  return orderStatistic(type, ({ count, at }) => {
-    const within = valuesWithin(Math.abs(fraction), count.toF64()).toI32();
-    return at(fraction < 0 ? count.sub(within) : within.sub(1));
+  return orderStatistic(type, {
+    name: `discrete ${fraction}`,
+    indexIn(count) {
+      const within = valuesWithin(Math.abs(fraction), count.toF64());
+      return fraction < 0 ? count.sub(within) : within.sub(1);
+    },
+    finalize: (_, value) => value,
   });
 }
 
 function continuous(input: DataType, type: DataType, fraction: number): Implementation {
-  return orderStatistic(input, ({ count, at, after }) => {
-    const position = count
+  const positionIn = (count: I64): F64 =>
+    count
       .sub(1)
       .toF64()
       .mul(constantFloat(fraction < 0 ? 1 + fraction : fraction));
-    const index = position.toI64().toI32();
-    const weight = position.sub(position.floor());
-    const low = at(index);
-    const result = new SqlVariable(type.kind === 'float' ? floatValue(asFloat(low)) : low);
-    when(weight.gt(0), () => {
-      const high = after(index);
-      result.set(
-        type.kind === 'float'
-          ? floatValue(floatBetween(asFloat(low), asFloat(high), weight))
-          : new SqlValue(type, [tickBetween(low.integer, high.integer, weight)]),
-      );
-    });
-    return result.get();
+  return orderStatistic(input, {
+    name: `continuous ${fraction}`,
+    indexIn: (count) => positionIn(count).toI64(),
+    finalize(count, low, next) {
+      const position = positionIn(count);
+      const weight = position.sub(position.floor());
+      const result = new SqlVariable(type.kind === 'float' ? floatValue(asFloat(low)) : low);
+      when(weight.gt(0), () => {
+        const high = next();
+        result.set(
+          type.kind === 'float'
+            ? floatValue(floatBetween(asFloat(low), asFloat(high), weight))
+            : new SqlValue(type, [tickBetween(low.integer, high.integer, weight)]),
+        );
+      });
+      return result.get();
+    },
   });
 }
 

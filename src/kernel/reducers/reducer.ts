@@ -2,6 +2,7 @@ import type { Aggregate } from '../../sql/plan.ts';
 import type { I32, I64 } from '../../wasm/index.ts';
 import type { SqlValue } from '../values/value.ts';
 import type { StateField } from './fields.ts';
+import type { Passes } from './passes/passes.ts';
 
 export type Fields = Readonly<Record<string, StateField>>;
 
@@ -37,6 +38,8 @@ export interface Reducer<F extends Fields = Fields> {
   rebase?(state: State<F>, rows: I64): void;
   /** Whether a state from outside is safe to combine and finalize. Only buffers can be unsafe. */
   isSound?(state: State<F>, count: I64): I32;
+  /** Only for `inPasses`. All rows and states have come; returns whether they must all come again. */
+  endPass?(state: State<F>): I32;
 }
 
 /** An aggregate function, for one call of it. */
@@ -48,6 +51,8 @@ export interface Implementation<F extends Fields = Fields> {
   readonly ignoresRepeats?: boolean;
   /** It may reorder a buffer in ways that mean the same, and may return scratch memory. */
   finalize(state: State<F>, count: I64): SqlValue;
+  /** The same function in bounded memory. Its `combine` gets the usual state's buffer, as its first field. */
+  inPasses?(passes: Passes): Implementation;
 }
 
 export type AggregateFunction = (aggregate: Aggregate) => Implementation;
