@@ -22,7 +22,7 @@ export function foldSlice(writer: Blueprint): PassKernels {
           const { keys, table, state } = blueprint;
           const hash = keys.hash(key);
           skip(hash.slice.sub(frame('sliceStart')).geU(frame('sliceWidth')));
-          const cells = table.stateOf(table.findOrInsert(key, hash, false, pause));
+          const cells = table.stateOf(table.findOrInsert(key, hash, pause));
           state.apply(cells, translate(payload, writer, blueprint), again);
         }),
       );

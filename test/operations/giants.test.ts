@@ -11,10 +11,10 @@ import {
   TYPES,
 } from '../support/index.ts';
 
-const ROWS = 30_000;
+const ROWS = 16_000;
 const testing = { checked: true, floor: 2 ** 31, tiny: true };
 // So small that a few thousand values are a giant group.
-const engine = await createEngine({ threads: 2, memory: 2 ** 18, testing });
+const engine = await createEngine({ threads: 2, memory: 2 ** 19, testing });
 afterAll(() => engine.close());
 
 const random = new Random(7);
@@ -26,9 +26,9 @@ const each = (type, value) =>
 const table = {
   k: each(TYPES.int32, () => (random.chance(0.9) ? 0 : random.below(1000))),
   x: randomColumn(random, TYPES.float64, ROWS, { range: 'moderate', nulls: 0.1, edges: 0 }),
-  s: randomColumn(random, TYPES.string, ROWS, { maxLength: 20, nulls: 0.1, cardinality: 9000 }),
+  s: randomColumn(random, TYPES.string, ROWS, { maxLength: 20, nulls: 0.1, cardinality: 4000 }),
   // Most values are one and the same, and the others rise.
-  i: each(TYPES.int32, (row) => (random.chance(0.6) ? 12_000 : row)),
+  i: each(TYPES.int32, (row) => (random.chance(0.6) ? 7000 : row)),
 };
 const bytes = encodeTable(table, { batchRows: 5000 });
 
@@ -48,7 +48,7 @@ test.each([
   ],
   ['SELECT k, median(s), count(DISTINCT s), mode(s), first(s), count(*) FROM input GROUP BY k', 'auto'],
   [
-    'SELECT k, median(x) FILTER (i > 9000), sum(DISTINCT i), median(DISTINCT i), avg(i) FROM input GROUP BY k',
+    'SELECT k, median(x) FILTER (i > 5000), sum(DISTINCT i), median(DISTINCT i), avg(i) FROM input GROUP BY k',
     'off',
   ],
   ['SELECT k, median(i), median(x) FILTER (i < 0) FROM input GROUP BY ROLLUP (k) ORDER BY 2, 1', 'auto'],
@@ -63,9 +63,11 @@ test('so do its states', async () => {
 });
 
 test('partitions with more groups than fit are finished in slices', async () => {
-  const wide = { k: each(TYPES.string, (row) => String(row % 20_000).padEnd(1200, '.')), i: table.i };
+  const wide = { k: each(TYPES.string, (row) => String(row % 15_000).padEnd(900, '.')), i: table.i };
   const sql = 'SELECT k, sum(i), median(i) FROM input GROUP BY k';
-  await expectRight(sql, engine.aggregate(encodeTable(wide, { batchRows: 500 }), sql), wide);
+  const smaller = await createEngine({ threads: 2, memory: 2 ** 17, testing });
+  await expectRight(sql, smaller.aggregate(encodeTable(wide, { batchRows: 500 }), sql), wide);
+  await smaller.close();
 });
 
 test('a list that cannot fit is refused, and the error says why', async () => {

@@ -46,8 +46,8 @@ export const foldPart: LaneJob<
       lane.clearScratch();
     }
   }
-  // Growing the table, or writing its rows, takes as much again.
-  return table.groups > 1 ? 2 * table.bytes + table.heapBytes : 0;
+  // The index, and growing the table or writing its rows, take twice as much again.
+  return table.groups > 1 ? 3 * table.groups * lane.blueprint.table.rowBytes + table.heapBytes : 0;
 });
 
 /** Returns whether another pass is needed. */
