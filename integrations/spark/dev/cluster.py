@@ -6,7 +6,7 @@ import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +74,7 @@ class Cluster:
 
 
 @contextmanager
-def local_cluster(directory: Path, settings: dict[str, str]) -> Iterator[Cluster]:
+def local_cluster(directory: Path, settings: dict[str, str]) -> Generator[Cluster]:
     # Workers write beneath SPARK_HOME, so it is a directory of links to the real one.
     home = directory / "home"
     home.mkdir()

@@ -16,7 +16,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 Path = tuple[int, ...]
 
 # Stand-ins for types that no query can read. The service names them if one tries.
-UNREADABLE = {
+UNREADABLE: dict[type[types.DataType], pa.DataType] = {
     types.ArrayType: pa.list_(pa.null()),
     types.MapType: pa.map_(pa.int8(), pa.null()),
     types.YearMonthIntervalType: pa.month_day_nano_interval(),

@@ -1,7 +1,7 @@
 """The Spark job: a partial for each partition, a shuffle of the states, a merge for each bucket."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 import pyarrow as pa
@@ -61,7 +61,7 @@ def aggregate(
 
 
 def _partial_task(
-    service: Service, query: dict[str, object], source: Input, batches: Iterable[pa.RecordBatch]
+    service: Service, query: Mapping[str, object], source: Input, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     task = TaskContext.get()
     assert task is not None

@@ -1,34 +1,29 @@
 """States as rows that Spark can shuffle: a bucket's `bytes`, by `source` and `sequence`, are its states."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 import pyarrow as pa
 
 SCHEMA = pa.schema({"bucket": pa.int32(), "source": pa.int32(), "sequence": pa.int32(), "bytes": pa.binary()})
 
-# A state is longer than this if one group is, and Spark holds a row in memory several times over.
-PIECE_BYTES = 4 * 2**20
+# Spark may bound a batch by its rows alone, 10,000 by default, so a row must be small however long a state is.
+PIECE_BYTES = 4096
+BATCH_PIECES = 1024
 
 
 def cut(states: memoryview, source: int) -> Iterator[pa.RecordBatch]:
     """Takes states back to back."""
-    rows: list[dict[str, object]] = []
-    held = 0
-    for sequence, (bucket, piece) in enumerate(_pieces(states)):
-        if held >= PIECE_BYTES:
-            yield pa.RecordBatch.from_pylist(rows, SCHEMA)
-            rows, held = [], 0
-        rows.append({"bucket": bucket, "source": source, "sequence": sequence, "bytes": piece})
-        held += len(piece)
-    yield pa.RecordBatch.from_pylist(rows, SCHEMA)
+    rows = ((bucket, source, sequence, piece) for sequence, (bucket, piece) in enumerate(_pieces(states)))
+    while batch := list(islice(rows, BATCH_PIECES)):
+        yield pa.record_batch(list(zip(*batch)), schema=SCHEMA)
 
 
 def join(batches: Iterable[pa.RecordBatch]) -> Iterator[memoryview] | None:
     """The bytes of sorted pieces, or None if there are no pieces."""
-    cells = (memoryview(cell.as_buffer()) for batch in batches for cell in batch["bytes"])
-    first = next(cells, None)
-    return None if first is None else chain([first], cells)
+    chunks = (memoryview(b"".join(batch["bytes"].to_pylist())) for batch in batches if batch.num_rows)
+    first = next(chunks, None)
+    return None if first is None else chain([first], chunks)
 
 
 def _pieces(states: memoryview) -> Iterator[tuple[int, memoryview]]:
