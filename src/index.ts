@@ -1,4 +1,10 @@
+export type { Row, Value } from './client/rows.ts';
+export type { Schema, Size } from './core/aggregations.ts';
 export { type ErrorCode, SwissaggError } from './core/errors.ts';
 export type { Query, QueryOptions, ShortQuery } from './core/query.ts';
-export type { Engine, EngineOptions, Input, Result, Statistics, Usage } from './engine/api.ts';
-export { createEngine } from './engine/engine.ts';
+export type { MergeOptions, PartialOptions } from './core/states.ts';
+export type { EngineOptions, Input, Result, Statistics, Usage } from './engine/api.ts';
+export { createEngine, type Engine } from './library/index.ts';
+export type { LiveAggregation, OpenOptions } from './library/live-aggregation.ts';
+export type { PlainRow } from './library/plain-rows.ts';
+export type { PositionalQuery } from './library/positional.ts';

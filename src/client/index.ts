@@ -1,18 +1,22 @@
 import type { Table } from 'apache-arrow';
+import type { Description } from '../core/aggregations.ts';
 import type { OutputOptions } from '../core/output.ts';
 import type { Query, QueryOptions } from '../core/query.ts';
 import type { ColumnSummary } from '../core/schema.ts';
 import type { MergeOptions, PartialOptions } from '../core/states.ts';
 import type { ClientInput } from './input.ts';
-import { type Row, readRows } from './rows.ts';
+import { NamedAggregation } from './named.ts';
+import { collectRows, type Row, readRows } from './rows.ts';
 import { type Call, type ClientOptions, Transport } from './transport.ts';
 
+export type { Appended, Definition, Description, Schema } from '../core/aggregations.ts';
 export { type ErrorCode, SwissaggError } from '../core/errors.ts';
 export type { Format, OutputOptions } from '../core/output.ts';
 export type { Query, QueryOptions, ShortQuery } from '../core/query.ts';
 export type { ColumnSummary } from '../core/schema.ts';
 export type { MergeOptions, PartialOptions } from '../core/states.ts';
 export type { ClientInput } from './input.ts';
+export type { AppendOptions, LookupOptions, NamedAggregation } from './named.ts';
 export type { Row, Value } from './rows.ts';
 export type { ClientOptions } from './transport.ts';
 
@@ -64,10 +68,8 @@ class Client {
   }
 
   /** The result as plain objects. */
-  async aggregateToRows(input: ClientInput, query: Query, options?: QueryOptions): Promise<Row[]> {
-    const parts: Row[][] = [];
-    for await (const rows of this.#rowChunks(input, query, options)) parts.push(rows);
-    return parts.flat();
+  aggregateToRows(input: ClientInput, query: Query, options?: QueryOptions): Promise<Row[]> {
+    return collectRows(this.#rowChunks(input, query, options));
   }
 
   /** As `aggregateToRows`, without holding them all. */
@@ -95,11 +97,19 @@ class Client {
     return this.#transport.stream(queryCall('v1/merge', states, {}, options));
   }
 
+  /** A handle, which sends nothing by itself. */
+  aggregation(name: string): NamedAggregation {
+    return new NamedAggregation(this.#transport, name);
+  }
+
+  async listAggregations(signal?: AbortSignal): Promise<Description[]> {
+    const call: Call = { method: 'GET', path: 'v1/aggregations', signal };
+    return (await this.#transport.json<{ aggregations: Description[] }>(call)).aggregations;
+  }
+
   /** Runs the query and tells how it ran. */
   explain(input: ClientInput, query: Query, options?: QueryOptions): Promise<Explanation> {
-    return this.#transport.send(queryCall('v1/explain', input, query, options), (response) =>
-      response.json(),
-    );
+    return this.#transport.json(queryCall('v1/explain', input, query, options));
   }
 
   /** The input's columns, as queries see them. */
@@ -124,9 +134,7 @@ class Client {
   }
 
   openapi(signal?: AbortSignal): Promise<object> {
-    return this.#transport.send({ method: 'GET', path: 'openapi.json', signal }, (response) =>
-      response.json(),
-    );
+    return this.#transport.json({ method: 'GET', path: 'openapi.json', signal });
   }
 
   #rowChunks(input: ClientInput, query: Query, options?: QueryOptions): AsyncIterable<Row[]> {

@@ -10,7 +10,9 @@ export type Row = Record<string, Value>;
 const MAYBE_TOO_LONG = /[\d.]{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g;
 
-export async function* readRows(ndjson: AsyncIterable<Uint8Array>): AsyncGenerator<Row[], void> {
+export async function* readRows(
+  ndjson: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncGenerator<Row[], void> {
   const decoder = new TextDecoder();
   let unfinished = '';
   for await (const chunk of ndjson) {
@@ -19,6 +21,12 @@ export async function* readRows(ndjson: AsyncIterable<Uint8Array>): AsyncGenerat
     unfinished = lines.pop()!;
     yield lines.map(parseRow);
   }
+}
+
+export async function collectRows(chunks: AsyncIterable<Row[]>): Promise<Row[]> {
+  const parts: Row[][] = [];
+  for await (const rows of chunks) parts.push(rows);
+  return parts.flat();
 }
 
 function parseRow(line: string): Row {

@@ -12,10 +12,11 @@ export interface ClientOptions {
 
 /** A request. Unless its input is a stream it may be sent again, so it must be safe to repeat. */
 export interface Call {
-  readonly method: 'GET' | 'POST';
+  readonly method: 'GET' | 'POST' | 'PUT' | 'DELETE';
   readonly path: string;
   /** An array repeats its parameter. */
   readonly parameters?: object;
+  readonly headers?: Readonly<Record<string, string>>;
   readonly input?: ClientInput;
   readonly signal?: AbortSignal;
   readonly retries?: number;
@@ -74,6 +75,10 @@ export class Transport {
     }
   }
 
+  json<Value>(call: Call): Promise<Value> {
+    return this.send(call, (response) => response.json());
+  }
+
   bytes(call: Call): Promise<Uint8Array> {
     return this.send(call, async (response) => new Uint8Array(await response.arrayBuffer()));
   }
@@ -89,7 +94,7 @@ export class Transport {
   }
 
   private fetch(
-    { method, path, parameters = {}, signal }: Call,
+    { method, path, parameters = {}, headers, signal }: Call,
     body: BodyInit | undefined,
   ): Promise<Response> {
     const url = new URL(path, this.base);
@@ -100,7 +105,7 @@ export class Transport {
     // To be able to follow a redirect, fetch would keep a copy of the whole upload.
     const request = {
       method,
-      headers: this.headers,
+      headers: { ...Object.fromEntries(this.headers), ...headers },
       body,
       signal,
       duplex: 'half',

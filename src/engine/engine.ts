@@ -1,9 +1,8 @@
 import type { Table } from 'apache-arrow';
 import { toChunks } from '../arrow/write/index.ts';
 import { SwissaggError } from '../core/errors.ts';
-import { parseChoice, parseCount, parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
+import { parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
-import { EMIT_CHOICES, MOST_BUCKETS } from '../core/states.ts';
 import { checkSyntax } from '../sql/index.ts';
 import type {
   Engine,
@@ -26,9 +25,8 @@ import { bytesOf } from './result.ts';
 import { Session } from './session.ts';
 import { type Settings, settingsOf } from './settings.ts';
 import { StateReader } from './states/reader.ts';
-import type { Target } from './target.ts';
+import { type Target, targetOf } from './target.ts';
 
-/** Threads start with the first input that is large enough to need them, and never keep the process alive. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
   return new LocalEngine(settingsOf(options));
 }
@@ -155,12 +153,4 @@ class LocalEngine implements Engine {
     if (this.closed) throw engineClosed();
     return new Session(this.pools.choose(), signal, inputBytes);
   }
-}
-
-function targetOf(emit: unknown, buckets: unknown): Target {
-  const target = { emit: parseChoice('emit', emit, EMIT_CHOICES) };
-  if (buckets === undefined) return target;
-  if (emit !== 'state')
-    throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');
-  return { ...target, buckets: parseCount('buckets', buckets, 1, MOST_BUCKETS) };
 }

@@ -1,4 +1,6 @@
-import type { Emit } from '../core/states.ts';
+import { SwissaggError } from '../core/errors.ts';
+import { parseChoice, parseCount } from '../core/query.ts';
+import { EMIT_CHOICES, type Emit, MOST_BUCKETS } from '../core/states.ts';
 import type { Plan } from '../sql/plan.ts';
 import type { BoundQuery } from './bound-query.ts';
 import { type Part, rowsIn } from './result.ts';
@@ -10,6 +12,14 @@ import type { WrittenBatch } from './written.ts';
 export interface Target {
   readonly emit: Emit;
   readonly buckets?: number;
+}
+
+export function targetOf(emit: unknown, buckets: unknown): Target {
+  const target = { emit: parseChoice('emit', emit, EMIT_CHOICES) };
+  if (buckets === undefined) return target;
+  if (emit !== 'state')
+    throw new SwissaggError('invalid_option', 'Only a state has buckets. Add emit=state.');
+  return { ...target, buckets: parseCount('buckets', buckets, 1, MOST_BUCKETS) };
 }
 
 /** The Arrow streams that finished batches go out as, with their metadata. */

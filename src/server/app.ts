@@ -1,6 +1,7 @@
 import swagger from '@fastify/swagger';
 import { type FastifyBaseLogger, type FastifyInstance, fastify, LogController } from 'fastify';
 import type { Engine } from '../engine/api.ts';
+import { DataDirectory } from './data-directory.ts';
 import { Traffic } from './exchange/traffic.ts';
 import { createMetrics } from './metrics.ts';
 import { access } from './plugins/access.ts';
@@ -26,6 +27,7 @@ export async function buildApp(
     logController: new LogController({ disableRequestLogging: true, requestIdLogLabel: 'id' }),
     genReqId: requestId,
     http: { maxHeaderSize: MAX_HEADER_BYTES },
+    routerOptions: { maxParamLength: MAX_HEADER_BYTES },
     rewriteUrl: escapeRawBytes,
     ajv: { customOptions: { removeAdditional: false, verbose: true } },
     schemaErrorFormatter: describeViolation,
@@ -39,8 +41,13 @@ export async function buildApp(
   // Response schemas only describe. Fastify's serializers would drop what they do not name.
   app.setSerializerCompiler(() => JSON.stringify);
 
+  const data = new DataDirectory(engine, logger, settings.dataDir);
+  // A directory that was asked for must be usable, and this server's alone, from the start.
+  if (settings.dataDir !== undefined) await data.open();
+  app.addHook('onClose', () => data.close());
+
   const traffic = new Traffic(settings);
-  const service: Service = { engine, settings, traffic, metrics: createMetrics(engine, traffic.gates) };
+  const service: Service = { engine, data, settings, traffic, metrics: createMetrics(engine, traffic.gates) };
   app.addHook('preClose', () => traffic.drain());
 
   for (const plugin of PLUGINS) plugin(app, service);

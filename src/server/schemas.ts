@@ -20,6 +20,8 @@ export const RESULT_RESPONSE = {
   ),
 };
 
+export const NAME_PARAMETER = { type: 'object', properties: { name: { type: 'string' } } };
+
 export const STATES_BODY = {
   description: 'One or more states, back to back, whatever the Content-Type',
   content: { [MEDIA_TYPES.arrow]: { schema: BYTES } },

@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import type { Engine, Statistics } from '../engine/api.ts';
+import type { DataDirectory } from './data-directory.ts';
 import type { Traffic } from './exchange/traffic.ts';
 import type { Metrics } from './metrics.ts';
 import type { Settings } from './settings.ts';
@@ -7,6 +8,7 @@ import type { Settings } from './settings.ts';
 /** What routes and plugins work with. */
 export interface Service {
   readonly engine: Engine;
+  readonly data: DataDirectory;
   readonly settings: Settings;
   readonly traffic: Traffic;
   readonly metrics: Metrics;

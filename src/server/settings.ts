@@ -45,6 +45,11 @@ export const SETTINGS = {
     placeholder: 'PATH',
     description: "Where temporary files go; by default, the system's place",
   },
+  dataDir: {
+    ...word,
+    placeholder: 'PATH',
+    description: 'Where named aggregations are kept; by default ./swissagg-data, made when first needed',
+  },
   token: { ...word, parse: parseToken, description: 'The bearer token that requests must carry' },
   noAuth: { ...toggle, default: 'false', description: 'Serve beyond loopback without a token' },
   corsOrigins: { ...commaList(parseOrigin), description: 'Web origins whose pages may call the service' },

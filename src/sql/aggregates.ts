@@ -176,6 +176,13 @@ const ALIASES: Readonly<Record<string, AggregateName>> = {
 /** Every name under which an aggregate can be called, in lower case. */
 export const AGGREGATE_FUNCTIONS: readonly string[] = [...Object.keys(SIGNATURES), ...Object.keys(ALIASES)];
 
+/** Whether some form of the aggregate ends in a constant. */
+export function takesParameter(called: string): boolean {
+  if (!AGGREGATE_FUNCTIONS.includes(called)) return false;
+  const signatures: readonly Signature[] = SIGNATURES[ALIASES[called] ?? (called as AggregateName)];
+  return signatures.some(({ parameter }) => parameter !== undefined);
+}
+
 function arityOf({ args, parameter }: Signature): number {
   return args.length + (parameter === undefined ? 0 : 1);
 }

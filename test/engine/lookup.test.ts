@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { toBytes } from '../../src/engine/result.ts';
+import { bytesOf } from '../../src/engine/result.ts';
 import {
   askDuckDB,
   column,
@@ -41,8 +41,7 @@ describe('an index', () => {
 
       const keys = { k: table.k, s: { ...table.s, layout: 'dictionary' } };
       const result = await index.lookup(encodeTable(keys, { batchRows: 500 }), { prefetch });
-      const actual = decodeResult(toBytes(result.streams()));
-      result.release();
+      const actual = decodeResult(bytesOf(result));
       await index.close();
 
       const expected = await askDuckDB(

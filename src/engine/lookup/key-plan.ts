@@ -7,14 +7,20 @@ import { conform } from '../states/conform.ts';
 
 /** The query's plan, reading its keys from columns named as in its states, and the grouping set with all keys. */
 export function keyPlan(
-  { plan, stateFields }: BoundQuery,
+  query: BoundQuery,
   fields: readonly InputField[],
   parsesText: boolean,
 ): { plan: Plan; set: number } {
+  const { plan, stateFields } = query;
   const set = plan.groupingSets?.findIndex(({ length }) => length === plan.keys.length) ?? 0;
   if (set < 0)
     throw new SwissaggError('invalid_query', 'A lookup needs a grouping set that has all the keys.');
-  const overKeys = overStates(plan, stateFields.slice(0, plan.keys.length));
-  const { columns, keys } = conform({ ...overKeys, aggregates: [] }, stateFields, fields, parsesText).plan;
-  return { plan: { ...overKeys, columns, keys }, set };
+  const exact = overKeys(query);
+  const { columns, keys } = conform({ ...exact, aggregates: [] }, stateFields, fields, parsesText).plan;
+  return { plan: { ...exact, columns, keys }, set };
+}
+
+/** The query's plan, reading the key columns of its states. */
+export function overKeys({ plan, stateFields }: BoundQuery): Plan {
+  return overStates(plan, stateFields.slice(0, plan.keys.length));
 }

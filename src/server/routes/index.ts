@@ -1,7 +1,9 @@
 import type { Part } from '../service.ts';
 import { aggregate } from './aggregate.ts';
+import { aggregations } from './aggregations.ts';
 import { webConsole } from './console.ts';
 import { explain } from './explain.ts';
+import { ledger } from './ledger.ts';
 import { metrics } from './metrics.ts';
 import { openapi } from './openapi.ts';
 import { probes } from './probes.ts';
@@ -12,6 +14,8 @@ export const ROUTES: readonly Part[] = [
   aggregate,
   explain,
   states,
+  aggregations,
+  ledger,
   inputSchema,
   probes,
   metrics,
