@@ -11,6 +11,8 @@ export const LAYOUT_VERSION = 1;
 /** Each snapshot takes a slot, and so does each append that an index has yet to read. */
 const MOST_READERS = 16_384;
 
+const PRIVATE = { permissionsMode: 0o600 };
+
 export interface AggregationRecord extends Definition {
   /** Never used again, so nothing of a deleted aggregation can be taken for its successor's. */
   readonly id: string;
@@ -39,11 +41,12 @@ export class Disk {
     const cleanups: (() => Promise<void>)[] = [];
     try {
       mkdirSync(directory, { recursive: true, mode: 0o700 });
-      const unlock = await lock(open({ path: join(directory, 'owner.mdb') }), directory);
+      const unlock = await lock(open({ path: join(directory, 'owner.mdb'), ...PRIVATE }), directory);
       cleanups.push(unlock);
       const root = open({
         path: join(directory, 'aggregations.mdb'),
         encoding: 'json',
+        ...PRIVATE,
         maxReaders: MOST_READERS,
         // A commit is on the disk before anything can see it.
         overlappingSync: false,

@@ -106,6 +106,7 @@ export class Ledger {
 
   /** The rows so far, or their state. */
   async read(target: Target, options?: QueryOptions): Promise<Result> {
+    this.closing.signal.throwIfAborted();
     const { engine, query } = this;
     if (this.bound === undefined && target.emit === 'rows') {
       return engine.run(emptyInput(untypedFields(query)), query, options).catch((error: SwissaggError) => {
@@ -130,6 +131,7 @@ export class Ledger {
 
   /** All three are of one moment. Groups may have to be counted, which reads every key. */
   async measure(): Promise<Size> {
+    this.closing.signal.throwIfAborted();
     const { pieces } = this.tree;
     const { rows } = this.journal.extent;
     this.groups ??= this.countGroups(pieces).catch((error) => {
