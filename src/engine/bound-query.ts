@@ -3,7 +3,8 @@ import type { Field, InputField } from '../core/schema.ts';
 import { typeName } from '../core/types.ts';
 import { Accumulators } from '../kernel/groups/accumulators.ts';
 import { StateColumns } from '../kernel/states/columns.ts';
-import { planQuery } from '../sql/index.ts';
+import type { Found } from '../sql/binding/input.ts';
+import { bindQuery } from '../sql/index.ts';
 import type { Plan } from '../sql/plan.ts';
 import { badState, type Origin } from './states/header.ts';
 import { storeFields } from './states/input-types.ts';
@@ -16,12 +17,15 @@ export class BoundQuery {
   readonly query: Query;
   readonly inputFields: readonly InputField[];
   readonly plan: Plan;
+  /** The columns that binding depends on. The plan may read fewer. */
+  readonly reached: readonly Found[];
+  private cachedOrigin: Origin | undefined;
   private cachedStateFields: readonly Field[] | undefined;
 
   constructor(query: Query, inputFields: readonly InputField[]) {
     this.query = structuredClone(query);
     this.inputFields = inputFields;
-    this.plan = planQuery(query, inputFields);
+    ({ plan: this.plan, reached: this.reached } = bindQuery(query, inputFields));
   }
 
   get stateFields(): readonly Field[] {
@@ -30,8 +34,16 @@ export class BoundQuery {
   }
 
   get origin(): Origin {
-    const paths = this.plan.columns.map(({ path }) => path);
-    return { query: JSON.stringify(this.query), input: JSON.stringify(storeFields(this.inputFields, paths)) };
+    this.cachedOrigin ??= {
+      query: JSON.stringify(this.query),
+      input: JSON.stringify(
+        storeFields(
+          this.inputFields,
+          this.reached.map(({ path }) => path),
+        ),
+      ),
+    };
+    return this.cachedOrigin;
   }
 
   /** Refuses a state that would not merge with this query's. Where columns stood in the input does not matter. */

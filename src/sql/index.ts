@@ -2,7 +2,7 @@ import { SwissaggError } from '../core/errors.ts';
 import type { Query } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
 import type { DataType } from '../core/types.ts';
-import { bindSelect } from './binding/bind.ts';
+import { type Binding, bindSelect } from './binding/bind.ts';
 import { MAX_QUERY_BYTES } from './limits.ts';
 import type { Source } from './place.ts';
 import type { Plan } from './plan.ts';
@@ -14,6 +14,10 @@ import { parseType } from './syntax/types.ts';
 
 /** Parses a query in either form and binds it to the input's columns. */
 export function planQuery(query: Query, fields: readonly InputField[]): Plan {
+  return bindQuery(query, fields).plan;
+}
+
+export function bindQuery(query: Query, fields: readonly InputField[]): Binding {
   return bindSelect(parseQuery(query, fields), fields);
 }
 

@@ -36,7 +36,6 @@ test.each(
     [TYPES.int64, TYPES.uint64, 2n ** 63n - 1n, 2n ** 63n - 1n, [2n ** 63n]],
     [TYPES.float64, TYPES.int64, 2n ** 53n, 2 ** 53, [2n ** 53n + 1n, 2n ** 63n - 1n]],
     [TYPES.float32, TYPES.float64, Number.NaN, Number.NaN, [0.1, 1e300]],
-    [TYPES.float16, TYPES.float32, 1.5, 1.5, [2049, 1e6]],
     [TYPES.float64, TYPES.float16, -0.25, -0.25, []],
     [decimal(10, 2), TYPES.float64, 19.99, 1999n, [0.125, 1e9]],
     [decimal(10, 2), decimal(38, 4), 12300n, 123n, [12301n]],
@@ -70,6 +69,7 @@ test.each([
   ['timestampUs', 'timestampUtc'],
   ['timestampUtc', 'date32'],
   ['durationS', 'int64'],
+  ['float16', 'float32'],
 ])('%s takes only nulls of %s', async (wanted, given) => {
   const [type, from] = [TYPES[wanted], TYPES[given]];
   expect(await conformed(type, from, [null, null])).toEqual([null, null]);

@@ -1,3 +1,4 @@
+import { Null, Table, vectorFromArray } from 'apache-arrow';
 import { describe, expect, test } from 'vitest';
 import { SwissaggError } from '../../src/index.ts';
 import {
@@ -50,6 +51,21 @@ test('checksums, seals and buckets are as specified, for keys of every type', as
       );
     }
   }
+});
+
+test.each([
+  'SELECT max(nothing) AS nothing, sum(v)',
+  'SELECT * EXCLUDE (nothing, p), count(*) GROUP BY ALL',
+  'SELECT v + 1 AS p, count(*) GROUP BY v + 1 HAVING p > 0',
+  'SELECT count(*) WHERE v = NULL OR p.x = nothing',
+])('a state keeps the columns that its query names and does not read: %s', async (sql) => {
+  const input = new Table({
+    nothing: vectorFromArray([null], new Null()),
+    p: vectorFromArray([{ x: 1 }]),
+    v: vectorFromArray([1]),
+  });
+  const merged = await engine.merge(await engine.partial(input, sql));
+  expect(decodeResult(merged)).toEqual(decodeResult(await engine.aggregate(input, sql)));
 });
 
 describe('a state', async () => {

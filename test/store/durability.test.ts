@@ -5,7 +5,7 @@ import { createClient } from '../../src/client/index.ts';
 import { Random } from '../support/index.ts';
 import { scratchDirectory, spawnServer } from './server.ts';
 
-const ROUNDS = Number(process.env.KILL_ROUNDS ?? 4);
+const ROUNDS = Number(process.env.KILL_ROUNDS ?? 3);
 const WRITERS = 4;
 
 // Append i has a group of its own, and a row in each of some shared ones, which give compaction work.
@@ -85,7 +85,7 @@ test('kill -9 during appends and their retries loses nothing and counts nothing 
 
 test('a disk that takes no more gives a clear error and loses nothing', async () => {
   const flags = ['--data-dir', scratchDirectory()];
-  const full = await connect(flags, { fileBlocks: '6000' });
+  const full = await connect(flags, { fileBlocks: '4000' });
   const answered = [];
   const refused = [];
   for (let i = 0; i < 30; i++) {

@@ -43,11 +43,11 @@ export function untypedFields(query: Query): Field[] {
 
 export function bindToFirstInput(query: Query, fields: readonly InputField[]): BoundQuery {
   const bound = new BoundQuery(query, fields);
-  const untyped = bound.plan.columns.find(({ type }) => type.kind === 'null');
+  const untyped = bound.reached.find(({ type }) => type.kind === 'null');
   if (untyped === undefined) return bound;
   throw new SwissaggError(
     'type_mismatch',
-    `The first input fixes the types, and its column ${show([untyped.name])} has only nulls and no type. Give it one, or declare a schema.`,
+    `The first input fixes the types, and its column ${show(untyped.names)} has only nulls and no type. Give it one, or declare a schema.`,
   );
 }
 

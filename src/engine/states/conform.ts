@@ -104,8 +104,10 @@ function converted(value: Expression, wanted: PlanColumn): Expression {
   );
 }
 
-/** Whether values of the two types can mean the same. A wall clock never means an instant. */
+/** Whether values of type `b` can mean the same as those of `a`. A wall clock never means an instant. */
 function isAkin(a: DataType, b: DataType): boolean {
+  // Kernels compute with a half float as a single, so they cannot tell what it would lose.
+  if (b.kind === 'float' && b.bits === 16) return false;
   const isBinary = ({ kind }: DataType): boolean => kind === 'binary' || kind === 'fixedBinary';
   if (isDated(a) && isDated(b)) return (zoneOf(a) === undefined) === (zoneOf(b) === undefined);
   return (

@@ -2,7 +2,7 @@ import type { InputField, InputType } from '../../core/schema.ts';
 import { type DataType, type TimeUnit, typeName } from '../../core/types.ts';
 import type { PlanColumn } from '../../sql/plan.ts';
 
-/** A name and a type, or a name and a struct's fields. Null keeps the place of a column that is not read. */
+/** A name and a type, or a name and a struct's fields. Null keeps the place of a column that the query never names. */
 export type StoredField = readonly [name: string, type: string | readonly StoredField[]] | null;
 
 const UNREAD: InputField = { name: '', type: { kind: 'unsupported', name: 'unread' } };
@@ -17,8 +17,15 @@ export function storeFields(
   const end = paths.reduce((most, [position]) => Math.max(most, position! + 1), 0);
   return fields.slice(0, end).map(({ name, type }, position) => {
     const within = paths.filter(([first]) => first === position).map((path) => path.slice(1));
-    if (within.length === 0 || type.kind === 'unsupported') return null;
-    return [name, type.kind === 'struct' ? storeFields(type.fields, within) : typeName(type)];
+    if (within.length === 0) return null;
+    if (type.kind !== 'struct') return [name, type.kind === 'unsupported' ? type.kind : typeName(type)];
+    return [
+      name,
+      storeFields(
+        type.fields,
+        within.filter(({ length }) => length > 0),
+      ),
+    ];
   });
 }
 
@@ -28,6 +35,7 @@ export function restoreFields(stored: unknown, depth = 0): InputField[] {
   return stored.map((field: StoredField) => {
     if (field === null) return UNREAD;
     const [name, type] = field;
+    if (type === 'unsupported') return { ...UNREAD, name: String(name) };
     const restored: InputType =
       typeof type === 'string' ? typeNamed(type) : { kind: 'struct', fields: restoreFields(type, depth + 1) };
     return { name: String(name), type: restored };

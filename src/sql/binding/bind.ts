@@ -5,14 +5,20 @@ import type { Ordering, Output, Plan } from '../plan.ts';
 import { byPositions, type Select, type Sort } from '../syntax/tree.ts';
 import { compact } from './compact.ts';
 import { GroupScope } from './groups.ts';
-import { Input } from './input.ts';
+import { type Found, Input } from './input.ts';
 import { Keys } from './keys.ts';
 import { RowScope } from './rows.ts';
 import { storable } from './scope.ts';
 import { SelectList } from './select-list.ts';
 import { Shapes } from './shapes.ts';
 
-export function bindSelect(select: Select, fields: readonly InputField[]): Plan {
+export interface Binding {
+  readonly plan: Plan;
+  /** The columns that binding depends on. The plan may read fewer. */
+  readonly reached: readonly Found[];
+}
+
+export function bindSelect(select: Select, fields: readonly InputField[]): Binding {
   const shapes = new Shapes();
   const input = new Input(fields, select.table);
   const list = new SelectList(select, input);
@@ -62,7 +68,10 @@ export function bindSelect(select: Select, fields: readonly InputField[]): Plan 
   };
   if (distinct) checkOrderIsSelected(plan, select, shapes);
   if (countTerms(plan, shapes) > MAX_TERMS) throw tooManyTerms(select.at);
-  return compact(plan);
+  return {
+    plan: compact(plan),
+    reached: [...new Map(input.reached.map((found) => [`${found.path}`, found])).values()],
+  };
 }
 
 /** Whether the query forms groups without the help of DISTINCT or GROUP BY ALL. */

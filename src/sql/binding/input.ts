@@ -20,6 +20,8 @@ const LISTED_COLUMNS = 12;
 export class Input {
   /** Those that the query mentions. A column expression's index is a position here. */
   readonly mentioned: PlanColumn[] = [];
+  /** All that a name, a position or EXCLUDE led to, whether or not it is read. */
+  readonly reached: Found[] = [];
   readonly #table: Found;
   readonly #tableName: string;
   readonly #columns = new Map<string, Column>();
@@ -32,6 +34,12 @@ export class Input {
 
   /** Undefined if no column has the name, which may then be an alias. */
   find(node: NodeOf<'name' | 'path'>): Found | undefined {
+    const found = this.#resolve(node);
+    if (found) this.reached.push(found);
+    return found;
+  }
+
+  #resolve(node: NodeOf<'name' | 'path'>): Found | undefined {
     if (node.kind === 'name') return this.#follow(node.parts, node.at);
     const count = fieldsOf(this.#table).length;
     if (node.path[0]! >= 0 && node.path[0]! < count) return node.path.reduce(childOf, this.#table);
@@ -69,7 +77,9 @@ export class Input {
     if (owner?.type.kind !== 'struct') {
       throw errorAt(at, 'unknown_column', `${show(qualifier)} is neither the table nor a struct column`);
     }
-    const excluded = new Set(exclude.map((name) => this.#member(owner, name, at).path.at(-1)));
+    const members = exclude.map((name) => this.#member(owner, name, at));
+    this.reached.push(...members);
+    const excluded = new Set(members.map(({ path }) => path.at(-1)));
     return fieldsOf(owner).flatMap((_, index) =>
       excluded.has(index) ? [] : [{ kind: 'path', at, path: [...owner.path, index] }],
     );
