@@ -187,6 +187,14 @@ function arityOf({ args, parameter }: Signature): number {
   return args.length + (parameter === undefined ? 0 : 1);
 }
 
+/** The aggregates that take an ORDER BY of their own. */
+export const ORDERABLE: readonly string[] = ['first', 'last', 'any_value', 'list', 'string_agg'];
+
+/** What ORDER BY inside an aggregate sorts by. */
+export function sortable(rank: Expression): Expression {
+  return value(rank, 'ORDER BY');
+}
+
 /** Types a call of one of `AGGREGATE_FUNCTIONS`. `count(*)` has no arguments. */
 export function typeAggregate(
   called: string,

@@ -29,3 +29,6 @@ export function tooManyTerms(place: Place): SwissaggError {
     `The query has more than ${MAX_TERMS} terms once aliases and repeated operands are written out: simplify it`,
   );
 }
+
+/** How many times over a LIKE with a computed pattern, or a global `regexp_replace`, may read one string. */
+export const MAX_REREADS = 1000;

@@ -36,10 +36,13 @@ export interface Output {
   readonly expression: Expression;
 }
 
-export interface Ordering {
-  readonly expression: Expression;
+export interface Direction {
   readonly descending: boolean;
   readonly nullsFirst: boolean;
+}
+
+export interface Ordering extends Direction {
+  readonly expression: Expression;
 }
 
 export interface Aggregate {
@@ -51,6 +54,8 @@ export interface Aggregate {
   readonly parameters: readonly (number | string)[];
   readonly distinct: boolean;
   readonly filter?: Expression;
+  /** An ORDER BY inside the call: a direction for each of `args` after the first. */
+  readonly order?: readonly Direction[];
 }
 
 export type Expression = Column | Literal | Call | Cast | Case;

@@ -23,6 +23,12 @@ test.each([
   await expectValues(table, [...tryCasts(NUMBERS), 'a::tinyint', 'a::decimal(4,1)']);
 });
 
+test.each([decimal(18, 3, 64), decimal(22, 0), decimal(24, 4), decimal(38, 4), decimal(38, 20)])(
+  'a long %o becomes the same double as in DuckDB',
+  (a) =>
+    expectValues(randomTable({ a }, { range: 'full', edges: 0.2 }, 2000), ['a::double'], { tolerance: 0 }),
+);
+
 test('floats print their shortest digits', async () => {
   const values = [0.1, 1e-4, 9e-5, 123.456, -7, 1e9, 999_999_999.999_999, 1e15, 1e16, 1.5e300, 0.1 + 0.2];
   await expectValues({ a: column(TYPES.float64, values) }, ['a::varchar']);

@@ -111,3 +111,13 @@ test.each([
     message: expect.stringMatching(message),
   });
 });
+
+test('a choice among decimals keeps every place', async () => {
+  const table = { a: column(decimal(38, 0), [null]), b: column(decimal(38, 2), [150]) };
+  expect(await valuesOf(table, 'coalesce(a, b)::varchar')).toEqual(['1.50']);
+});
+
+test('FILTER raises no error on a row that a null has ruled out', async () => {
+  const table = { a: column(TYPES.int32, [null, 1]), b: column(TYPES.int32, [0, 1]) };
+  expect(await rowsOf(table, 'SELECT count(*) FILTER (WHERE a > 0 AND 1 // b = 1)')).toEqual([[1n]]);
+});

@@ -116,3 +116,15 @@ test('the library takes over from an automaton that is too large, or a trail tha
     cases(`regexp_matches(s, 'a.{15}b$') ; regexp_replace(s, '(^.|a).{15}(b)', '\\2\\1', 'g')`),
   );
 });
+
+test('a search that would take quadratic time is refused, and a long plain one is not', async () => {
+  const table = {
+    s: column(TYPES.string, ['a'.repeat(20_000)]),
+    p: column(TYPES.string, [`%${'a'.repeat(5000)}b`]),
+  };
+  for (const sql of ['s LIKE p', "regexp_replace(s, 'a.*b|a', '', 'g')"]) {
+    await expect(valuesOf(table, sql), sql).rejects.toMatchObject({ code: 'limit_exceeded' });
+  }
+  expect(await valuesOf(table, "s LIKE '%' || right(p, 1000)")).toEqual([false]);
+  expect(await valuesOf(table, "regexp_replace(s, 'a', '', 'g')")).toEqual(['']);
+});

@@ -104,3 +104,8 @@ test('nanoseconds stay exact, and never wrap', async () => {
   const earliest = { t: column(TYPES.timestampNs, [-(2n ** 63n)]) };
   await expect(valuesOf(earliest, "date_trunc('day', t)")).rejects.toMatchObject({ code: 'overflow' });
 });
+
+test('a quarter starts at midnight, though one of its months does not', async () => {
+  const table = { t: column(timestamp('ms', 'Asia/Kolkata'), [at('1942-09-05T12:00Z')]) };
+  expect(await valuesOf(table, "date_trunc('quarter', t)")).toEqual([at('1942-07-01T00:00+05:30')]);
+});

@@ -73,6 +73,19 @@ const CASES: Case[] = [
     ['b', null, '', 'b', 'a', null],
     [['b', null, '', 'a'], 'b,,a'],
   ],
+  [
+    'first(x ORDER BY x % 2), last(x ORDER BY x % 2), last(x ORDER BY x % 2 NULLS FIRST), list(x ORDER BY x % 2 DESC)',
+    int64,
+    [3, 8, null, 5, 2],
+    [8n, null, 5n, [3n, 5n, 8n, 2n, null]],
+  ],
+  [
+    "string_agg(DISTINCT x, '<' ORDER BY x), list(DISTINCT x ORDER BY x DESC NULLS FIRST)",
+    int64,
+    [10, 9, null, 10],
+    ['9<10', [null, 10n, 9n]],
+  ],
+  ['avg(x)', TYPES.durationUs, [86_400_000_000n, 0, 0, 0, 0, 0, 0], [12_342_857_143n]],
   ['mode(x)', int64, [3, 1, 2, 2, 1], [1n]],
   ['count(DISTINCT x), mode(x), approx_count_distinct(x)', float64, [1, -0, NaN, 0, NaN], [3n, 0, 3n]],
 

@@ -29,6 +29,7 @@ test('every kind of state survives export, and merges behind the rows before it'
   const sql = `SELECT k, count_if(i > 0), sum(i), avg(x), min(s), max(x), max(x, 3), min(s, 3), bit_and(i),
     kurtosis(x), corr(x, i), first(s), last(i), first(x) FILTER (WHERE i IS NULL AND s IS NULL AND x > 990),
     arg_min(s, i), median(x), median(s), list(i), string_agg(s), mode(i), mode(s), count(DISTINCT i),
+    last(s ORDER BY i DESC), string_agg(x ORDER BY s, i),
     list(DISTINCT s), approx_count_distinct(x), approx_count_distinct(s), approx_quantile(x, 0.9) GROUP BY k`;
   const cuts = [0, 5, 5, 2000, 6000];
   const states = await Promise.all(
@@ -58,4 +59,10 @@ test.each([
   const state = await stateOf({ x: column(TYPES.string, ['marker']) }, 'SELECT list(x)');
   state[state.indexOf('marker') + offset] = byte;
   await expect((await sharedEngine()).merge(state)).rejects.toThrow(/values that no aggregation gives/);
+});
+
+test('a state keeps the columns that its query names but never reads', async () => {
+  const table = { s: column(TYPES.string, ['a']), n: column(TYPES.null, [null]) };
+  const state = await stateOf(table, 'SELECT count(n), max(substr(s, NULL))');
+  expect(decodeResult(await (await sharedEngine()).merge(state)).rows).toEqual([[0n, null]]);
 });

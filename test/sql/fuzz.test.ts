@@ -60,15 +60,10 @@ function randomQuery(random: Random): Query {
   return tokens.join(random.chance(0.95) ? ' ' : '');
 }
 
-/** Every column is in its scope and has that scope's type, and none is there without being read. */
+/** Every column is in its scope and has that scope's type. */
 function isSound({ columns, filter, keys, aggregates, groupingSets, having, outputs, order }: Plan): boolean {
-  const unread = new Set(columns);
   const forRow = (expression?: Expression) =>
-    !expression ||
-    everyColumn(expression, ({ index, type }) => {
-      unread.delete(columns[index]!);
-      return sameType(columns[index]!.type, type);
-    });
+    !expression || everyColumn(expression, ({ index, type }) => sameType(columns[index]!.type, type));
   const group = [...keys, ...aggregates];
   const forGroup = (expression?: Expression) =>
     !expression ||
@@ -77,8 +72,7 @@ function isSound({ columns, filter, keys, aggregates, groupingSets, having, outp
     );
   return (
     [filter, ...keys, ...aggregates.flatMap(({ args, filter }) => [...args, filter])].every(forRow) &&
-    [having, ...[...outputs, ...order].map(({ expression }) => expression)].every(forGroup) &&
-    unread.size === 0
+    [having, ...[...outputs, ...order].map(({ expression }) => expression)].every(forGroup)
   );
 }
 

@@ -46,7 +46,7 @@ describe('clauses', () => {
     ['SELECT count(1), count(*), count(DISTINCT 1)', { aggregates: ['count()', 'count(distinct 1)'] }],
     ['SELECT DISTINCT a, count(*) GROUP BY a', { distinct: undefined }],
     ['SELECT DISTINCT a GROUP BY ROLLUP (a)', { distinct: true }],
-    ['SELECT substr(s, NULL), count(*) GROUP BY ALL', { keys: ['null'], columns: [] }],
+    ['SELECT substr(s, NULL), count(*) GROUP BY ALL', { keys: ['null'], columns: ['s'] }],
     ['SELECT a, substr(s, NULL) GROUP BY ALL', { keys: ['a'], outputs: ['[a]', 'null'] }],
     ['SELECT count(*) LIMIT 0', { limit: 0 }],
   ])('%s', (sql, expected) => expect(outline(sql)).toMatchObject(expected));

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Aggregate, Expression } from '../../sql/plan.ts';
+import { asFilter } from '../expressions/evaluate.ts';
 import type { Passes } from '../reducers/passes/passes.ts';
 import type { Implementation, Reducer } from '../reducers/reducer.ts';
 import { implement } from '../reducers/registry.ts';
@@ -23,7 +24,7 @@ export class Accumulators {
       const usual = implement(aggregate);
       const implementation = (passes && usual.inPasses?.(passes)) ?? usual;
       const { reducer } = implementation;
-      const filter = aggregate.filter && this.input(aggregate.filter);
+      const filter = aggregate.filter && this.input(asFilter(aggregate.filter));
       const args = aggregate.args.map((arg) => this.input(guarded(arg, aggregate.filter)));
       const shared = this.all.findIndex(
         (other) =>

@@ -9,7 +9,8 @@ import { Tally } from './tally.ts';
 /** Keeps the distinct arguments, and only at the end passes them to `inner`, each at its first row. */
 export function distinct(inner: Implementation, types: readonly DataType[]): Implementation {
   const { fields, keepsNulls = [], ordered = false } = inner.reducer;
-  const hasNulls = keepsNulls.length > 0;
+  // Any further argument that may be null is an ORDER BY term, and so the first one again.
+  const hasNulls = keepsNulls.includes(0);
   const tally = new Tally({ types, hasRow: ordered, hasNulls });
   const name = `distinct${ordered ? '_rows' : ''}${hasNulls ? '_nulls' : ''}`;
   const { definedOverNoRows } = inner;

@@ -6,21 +6,21 @@ import { copyWords } from '../values/bytes.ts';
 import { listItem, listItemBytes } from '../values/slots.ts';
 import { type Bytes, SqlValue } from '../values/value.ts';
 import { bufferField, checkedSize } from './fields.ts';
-import { NumberedRecords } from './input-order.ts';
 import { type AggregateFunction, type Implementation, implementation, reducer } from './reducer.ts';
 import { arrayBytes } from './scratch.ts';
+import { SortedRecords } from './sorted-records.ts';
 
 /** Keeps every value with its row. */
 function collecting(
   name: string,
-  layout: NumberedRecords,
+  layout: SortedRecords,
   finalize: (records: Bytes, count: I32) => SqlValue,
 ): Implementation {
   return implementation({
     reducer: reducer({
       name,
       fields: { values: bufferField() },
-      keepsNulls: layout.shape.hasNulls ? [0] : [],
+      keepsNulls: layout.nullable,
       ordered: true,
       update: ({ values }, { args, row }) => layout.append(values, { values: args, row }),
       combine: ({ values }, other) => values.append(other.values.get()),
@@ -50,9 +50,9 @@ export function buildList(
   return SqlValue.ofBytes({ kind: 'list', item }, { address, length });
 }
 
-export const list: AggregateFunction = ({ args }) => {
-  const item = args[0]!.type;
-  const layout = new NumberedRecords({ types: [item], hasRow: true, hasNulls: true });
+export const list: AggregateFunction = (aggregate) => {
+  const item = aggregate.args[0]!.type;
+  const layout = new SortedRecords(aggregate, true);
   return collecting('list', layout, (records, count) =>
     buildList(item, count, (push) =>
       layout.forEachInOrder(records, (record) => push(layout.values(record)[0]!)),
@@ -60,19 +60,27 @@ export const list: AggregateFunction = ({ args }) => {
   );
 };
 
-export const stringAgg: AggregateFunction = ({ type, parameters: [text = ','] }) => {
-  const layout = new NumberedRecords({ types: [type], hasRow: true });
+export const stringAgg: AggregateFunction = (aggregate) => {
+  const {
+    type,
+    parameters: [text = ','],
+  } = aggregate;
+  const layout = new SortedRecords(aggregate, false);
   const encoded = new TextEncoder().encode(text as string);
+  const textOf = (record: I32): Bytes => layout.values(record)[0]!.bytes;
   return collecting('string_agg', layout, (records, count) => {
     const separatorBytes = constantInteger(encoded.length);
     const separator = { address: constantBytes(encoded), length: separatorBytes.toI32() };
-    // Each record's header gives way to a separator, and the first separator is then left out.
-    const growth = count.toI64U().mul(separatorBytes.sub(layout.fixedBytes));
-    const length = checkedSize(records.length.toI64U().add(growth));
+    // Each text follows a separator, and the first separator is then left out.
+    const total = variable(count.toI64U().mul(separatorBytes));
+    if (aggregate.order)
+      layout.forEach(records, (record) => increment(total, textOf(record).length.toI64U()));
+    else increment(total, records.length.sub(count.mul(layout.fixedBytes)).toI64U());
+    const length = checkedSize(total.get());
     const start = allocateScratch(length.add(8));
     const end = variable(start);
     layout.forEachInOrder(records, (record) => {
-      for (const piece of [separator, layout.values(record)[0]!.bytes]) {
+      for (const piece of [separator, textOf(record)]) {
         copyWords(end.get(), piece);
         increment(end, piece.length);
       }

@@ -40,7 +40,7 @@ export function seenValues(name: string, tally: Tally): Reducer<typeof fields> {
   return reducer({
     name,
     fields,
-    keepsNulls: hasNulls ? [0] : [],
+    keepsNulls: hasNulls ? [...types.keys()] : [],
     ordered: hasRow,
     update(state, { args, row }) {
       const contents = { values: args, row, count: i64(1) };

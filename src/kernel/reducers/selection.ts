@@ -30,9 +30,11 @@ export type Range = readonly [start: I32, end: I32];
 export class Slots {
   readonly type: DataType;
   readonly bytes: number;
+  private readonly isLess: typeof isLess;
 
-  constructor(type: DataType) {
+  constructor(type: DataType, order = isLess) {
     this.type = type;
+    this.isLess = order;
     this.bytes = slotBytes(type);
   }
 
@@ -52,7 +54,7 @@ export class Slots {
     const least = new SqlVariable(this.at(start));
     forRange(start, end, this.bytes, (address) => {
       const value = this.at(address);
-      when(isLess(value, least.get()), () => least.set(value));
+      when(this.isLess(value, least.get()), () => least.set(value));
     });
     return least.get();
   }
@@ -69,7 +71,9 @@ export class Slots {
     const { type } = this;
     // A zone is the user's text, and changes nothing here.
     const name = `${job} ${typeName(type.kind === 'timestamp' ? { ...type, zone: undefined } : type)}`;
-    return perModule(name, () => routine(name, parameters, [], write));
+    const routines = perModule(this.isLess, () => new Map<string, Callable<P, []>>());
+    if (!routines.has(name)) routines.set(name, routine(name, parameters, [], write));
+    return routines.get(name)!;
   }
 
   private narrowDown(first: I32, last: I32, target: I32): void {
@@ -130,7 +134,7 @@ export class Slots {
         exit(hole.get().eq(start));
         const previous = hole.get().sub(this.bytes);
         const neighbour = this.at(previous);
-        exit(isLess(value, neighbour).not());
+        exit(this.isLess(value, neighbour).not());
         storeSlot(neighbour, hole.get());
         hole.set(previous);
       });
@@ -142,13 +146,13 @@ export class Slots {
   private split([start, end]: Range, position: I32): Range {
     const pivot = this.at(position);
     this.swap(start, position);
-    const boundary = this.moveToFront([start.add(this.bytes), end], (value) => isLess(value, pivot));
+    const boundary = this.moveToFront([start.add(this.bytes), end], (value) => this.isLess(value, pivot));
     const equal = boundary.sub(this.bytes);
     this.swap(start, equal);
     const greater = variable(boundary);
     // A pivot with nothing below it is the sign of many equal values, which one more pass settles.
     when(equal.eq(start), () =>
-      greater.set(this.moveToFront([boundary, end], (value) => isLess(pivot, value).not())),
+      greater.set(this.moveToFront([boundary, end], (value) => this.isLess(pivot, value).not())),
     );
     return [equal, greater.get()];
   }

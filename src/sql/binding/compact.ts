@@ -2,7 +2,7 @@ import type { Aggregate, Expression, Plan } from '../plan.ts';
 import { renumberColumns } from '../walk.ts';
 import { SET_COLUMN } from './grouping-mask.ts';
 
-/** Keeps only the columns that the plan reads, in the order of first use, and places the set column. */
+/** Puts the columns in the order of first use, and places the set column. */
 export function compact(plan: Plan): Plan {
   const read = new Map<number, number>();
   const forRow = (expression: Expression): Expression =>
@@ -20,9 +20,11 @@ export function compact(plan: Plan): Plan {
     return { ...aggregate, args: args.map(forRow), ...(filter && { filter: forRow(filter) }) };
   });
   const filter = plan.filter && forRow(plan.filter);
+  // One that has folded away, as in `substr(s, NULL)`, stays: a state needs it to bind its query again.
+  const order = new Set([...read.keys(), ...plan.columns.keys()]);
   return {
     ...plan,
-    columns: [...read.keys()].map((index) => plan.columns[index]!),
+    columns: [...order].map((index) => plan.columns[index]!),
     filter,
     keys,
     aggregates,

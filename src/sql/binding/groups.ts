@@ -1,12 +1,11 @@
 import { type ErrorCode, SwissaggError } from '../../core/errors.ts';
-import { typeAggregate } from '../aggregates.ts';
-import { errorAt, locate } from '../place.ts';
+import { ORDERABLE, sortable, typeAggregate } from '../aggregates.ts';
+import { errorAt, locate, unsupported } from '../place.ts';
 import type { Aggregate, Column, Expression } from '../plan.ts';
-import type { Node, NodeOf } from '../syntax/tree.ts';
+import type { Node, NodeOf, Sort } from '../syntax/tree.ts';
 import { groupingMask } from './grouping-mask.ts';
 import { type Input, show } from './input.ts';
 import type { Keys } from './keys.ts';
-import { withoutOrder } from './ordered-aggregates.ts';
 import type { RowScope } from './rows.ts';
 import { isGroupingCall, Scope } from './scope.ts';
 import type { SelectList } from './select-list.ts';
@@ -49,7 +48,7 @@ export class GroupScope extends Scope {
   protected override bindName(node: NodeOf<'name' | 'path'>, visible: number): Expression {
     const found = this.#input.find(node);
     const alias = this.#list.findAlias(node, visible);
-    const isReadable = found && (alias === undefined || !['struct', 'unsupported'].includes(found.type.kind));
+    const isReadable = found && (alias === undefined || this.#input.isMentioned(found));
     const key = isReadable && this.#keyColumn(this.#input.read(found, node.at));
     if (key) return key;
     if (alias !== undefined) return this.bind(this.#list.items[alias]!.node, alias);
@@ -66,12 +65,33 @@ export class GroupScope extends Scope {
 
   protected override bindGroupCall(node: NodeOf<'call'>, visible: number): Expression {
     if (isGroupingCall(node)) return this.#bindGrouping(node, visible);
-    if (node.order) return this.bind(withoutOrder(node, node.order), visible);
-
     const args = node.args.map((arg) => this.#rows.bind(arg, visible));
     const filter = node.filter && this.#rows.bindCondition(node.filter, visible);
     const typed = locate(node.at, () => typeAggregate(node.name, countsRows(node) ? [] : args));
-    return this.#aggregateColumn({ ...typed, distinct: node.distinct ?? false, ...(filter && { filter }) });
+    const aggregate = { ...typed, distinct: node.distinct ?? false, ...(filter && { filter }) };
+    return this.#aggregateColumn(
+      node.order ? this.#ordered(aggregate, node, node.order, visible) : aggregate,
+    );
+  }
+
+  #ordered(aggregate: Aggregate, call: NodeOf<'call'>, sorts: readonly Sort[], visible: number): Aggregate {
+    if (!ORDERABLE.includes(aggregate.name)) {
+      throw unsupported(call.at, `ORDER BY inside ${call.name}`, `only ${ORDERABLE.join(', ')} take it`);
+    }
+    const idOf = (node: Node): number => this.shapes.of(this.#rows.bind(node, visible)).id;
+    const ranks = sorts.map(({ node }) => {
+      if (call.distinct && idOf(node) !== idOf(call.args[0]!)) {
+        throw errorAt(
+          node.at,
+          'invalid_query',
+          `With DISTINCT, ${call.name} can be ordered only by its argument`,
+        );
+      }
+      const rank = this.#rows.bind(node, visible);
+      return locate(node.at, () => sortable(rank));
+    });
+    const order = sorts.map(({ descending, nullsFirst }) => ({ descending, nullsFirst }));
+    return { ...aggregate, args: [...aggregate.args, ...ranks], order };
   }
 
   /**
@@ -93,9 +113,16 @@ export class GroupScope extends Scope {
   }
 
   #aggregateColumn(aggregate: Aggregate): Column {
-    const { name, type, args, parameters, distinct, filter } = aggregate;
+    const { name, type, args, parameters, distinct, filter, order } = aggregate;
     const idOf = (expression: Expression): number => this.shapes.of(expression).id;
-    const signature = JSON.stringify([name, args.map(idOf), parameters, distinct, filter && idOf(filter)]);
+    const signature = JSON.stringify([
+      name,
+      args.map(idOf),
+      parameters,
+      distinct,
+      filter && idOf(filter),
+      order,
+    ]);
     if (!this.#columns.has(signature)) {
       const index = this.#keys.expressions.length + this.aggregates.push(aggregate) - 1;
       this.#columns.set(signature, { kind: 'column', type, index });

@@ -50,6 +50,10 @@ export class Input {
     );
   }
 
+  isMentioned({ path }: Found): boolean {
+    return this.#columns.has(path.join());
+  }
+
   read({ path, names, type }: Found, at: Place): Column {
     if (type.kind === 'unsupported') {
       const detail = `The column ${show(names)} has the type ${type.name}, which a query cannot read: leave it out`;
@@ -136,19 +140,19 @@ export class Input {
   }
 
   #index(fields: readonly InputField[]): Map<string, number[]> {
-    if (!this.#indexes.has(fields)) this.#indexes.set(fields, indexByName(fields.map(({ name }) => name)));
+    if (!this.#indexes.has(fields))
+      this.#indexes.set(fields, positionsOf(fields.map(({ name }) => name.toLowerCase())));
     return this.#indexes.get(fields)!;
   }
 }
 
-/** The positions of each name, in lower case. */
-export function indexByName(names: readonly (string | undefined)[]): Map<string, number[]> {
+/** The positions of each name. */
+export function positionsOf(names: readonly (string | undefined)[]): Map<string, number[]> {
   const index = new Map<string, number[]>();
   names.forEach((name, position) => {
-    const key = name?.toLowerCase();
-    if (key === undefined) return;
-    if (!index.has(key)) index.set(key, []);
-    index.get(key)!.push(position);
+    if (name === undefined) return;
+    if (!index.has(name)) index.set(name, []);
+    index.get(name)!.push(position);
   });
   return index;
 }

@@ -1,7 +1,7 @@
 import { MAX_DEPTH, MAX_OUTPUTS, tooDeep } from '../limits.ts';
 import { errorAt } from '../place.ts';
 import { type Item, isName, type Node, type NodeOf, operandsOf, type Select } from '../syntax/tree.ts';
-import { type Input, indexByName } from './input.ts';
+import { type Input, positionsOf } from './input.ts';
 import { isGroupCall } from './scope.ts';
 
 /** What an expression holds, itself or through aliases. */
@@ -17,6 +17,9 @@ export class SelectList {
   readonly names: readonly string[];
   readonly #input: Input;
   readonly #aliases: Map<string, number[]>;
+  readonly #exactAliases: Map<string, number[]>;
+  /** The items without an alias, by their text. */
+  readonly #unnamed: Map<string, number[]>;
   readonly #contents = new Map<Node, Contents>();
 
   constructor(select: Select, input: Input) {
@@ -36,17 +39,18 @@ export class SelectList {
     this.items = items;
     this.names = items.map((item) => nameOf(item, input));
     this.#input = input;
-    this.#aliases = indexByName(items.map(({ alias }) => alias));
+    this.#aliases = positionsOf(items.map(({ alias }) => alias?.toLowerCase()));
+    this.#exactAliases = positionsOf(items.map(({ alias }) => alias));
+    this.#unnamed = positionsOf(items.map(({ alias, text }) => (alias === undefined ? text : undefined)));
   }
 
   /** The position of the item that has this alias: the last, if several do. */
   findAlias(node: Node, visible: number): number | undefined {
     if (node.kind !== 'name' || node.parts.length > 1) return undefined;
     const name = node.parts[0]!;
-    const alike = this.#aliases.get(name.toLowerCase()) ?? [];
     return (
-      alike.findLast((index) => index < visible && this.items[index]!.alias === name) ??
-      alike.findLast((index) => index < visible)
+      lastBelow(visible, this.#exactAliases.get(name)) ??
+      lastBelow(visible, this.#aliases.get(name.toLowerCase()))
     );
   }
 
@@ -61,8 +65,7 @@ export class SelectList {
     const name = node.parts[0]!;
     const alias = this.findAlias(node, this.items.length);
     if (alias !== undefined && this.items[alias]!.alias === name) return alias;
-    const exact = this.items.findIndex((item) => item.alias === undefined && item.text === name);
-    return exact < 0 ? alias : exact;
+    return this.#unnamed.get(name)?.[0] ?? alias;
   }
 
   /** The item that a whole number stands for in GROUP BY or ORDER BY. */
@@ -106,4 +109,15 @@ export class SelectList {
 
 function nameOf({ alias, node, text }: Item, input: Input): string {
   return alias ?? (isName(node) ? input.find(node)?.names.at(-1) : undefined) ?? text;
+}
+
+/** The last of the ascending positions that is below `limit`. */
+function lastBelow(limit: number, positions: readonly number[] = []): number | undefined {
+  let [low, high] = [0, positions.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (positions[middle]! < limit) low = middle + 1;
+    else high = middle;
+  }
+  return positions[low - 1];
 }

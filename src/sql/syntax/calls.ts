@@ -58,7 +58,12 @@ function parseArguments(cursor: Cursor, call: Call): Call {
   refuseSubquery(cursor);
   const distinct = cursor.accept('distinct');
   if (!distinct) cursor.accept('all');
-  const args = cursor.list(() => parseExpression(cursor));
+  const args = cursor.list(() => {
+    if (call.name.includes('quantile') && cursor.sees('[')) {
+      throw unsupported(cursor.peek(), `A list in ${call.name}`, 'call it once for each fraction');
+    }
+    return parseExpression(cursor);
+  });
   const order = cursor.sees('order') ? parseOrderBy(cursor) : undefined;
   if (cursor.sees('ignore', 'nulls') || cursor.sees('respect', 'nulls')) {
     throw unsupported(cursor.peek(), 'IGNORE NULLS or RESPECT NULLS', 'use FILTER (WHERE x IS NOT NULL)');

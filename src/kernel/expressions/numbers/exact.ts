@@ -1,4 +1,3 @@
-import type { DataType } from '../../../core/types.ts';
 import {
   type ExactType,
   fits,
@@ -8,7 +7,7 @@ import {
   scaleOf,
   WORD_PRECISION,
 } from '../../../sql/typing/numbers.ts';
-import { type F64, type I32, i32, when } from '../../../wasm/index.ts';
+import { choose, F64, type I32, i32, when } from '../../../wasm/index.ts';
 import { Int128, int128Variable } from '../../values/int128.ts';
 import { anyOf, type SqlValue } from '../../values/value.ts';
 import {
@@ -102,20 +101,38 @@ export function floatPowerOfTen(exponent: number): number {
   return Number(`1e${exponent}`);
 }
 
+/** Floats hold every integer up to this. */
+const LAST_EXACT = 2n ** 53n;
+
 export function exactToFloat(value: SqlValue): F64 {
-  const type: DataType = value.type;
+  const type = value.type as ExactType;
   if (type.kind === 'integer') return isNarrow(type) ? value.integer.toF64() : value.integer.toF64U();
-  const low = widened(value);
-  const beyond = exceeds128Bits(value);
-  const whole = beyond?.select(
-    Int128.ofWords(value.words.slice(2))
+  const { scale } = type;
+  const scaled = (digits: F64): F64 =>
+    scale < 0 ? digits.mul(floatPowerOfTen(-scale)) : digits.div(floatPowerOfTen(scale));
+  const wide = widened(value);
+  if (type.precision > MAX_PRECISION) {
+    const high = Int128.ofWords(value.words.slice(2))
       .toF64()
-      .mul(2 ** 128)
-      .add(low.toF64U()),
-    low.toF64(),
-  );
-  const [unscaled, scale] = [whole ?? low.toF64(), scaleOf(type)];
-  return scale < 0 ? unscaled.mul(floatPowerOfTen(-scale)) : unscaled.div(floatPowerOfTen(scale));
+      .mul(2 ** 128);
+    return scaled(exceeds128Bits(value)!.select(high.add(wide.toF64U()), wide.toF64()));
+  }
+  // Longer values are rounded in DuckDB's steps, so that they fall into the same groups.
+  const rounded = (digits: Int128): F64 => (isNarrow(type) ? digits.toF64() : byHalves(digits));
+  const inParts = (): F64 => {
+    if (scale <= 0 || scale > MAX_PRECISION) return scaled(rounded(wide));
+    const [whole, fraction] = wide.divide(Int128.constant(powerOfTen(scale)));
+    return rounded(whole).add(scaled(rounded(fraction)));
+  };
+  const isLong = wide
+    .fitsWord()
+    .not()
+    .or(isOutside(wide.low, -LAST_EXACT, LAST_EXACT));
+  return choose(F64, isLong, inParts, () => scaled(wide.low.toF64()));
+}
+
+function byHalves({ low, high }: Int128): F64 {
+  return high.eq(-1).select(low.xor(-1).toF64U().neg().sub(1), low.toF64U().add(high.toF64().mul(2 ** 64)));
 }
 
 /** Converts a float that is already whole and scaled. */

@@ -6,9 +6,11 @@ import { constantText } from '../literals.ts';
 import { guarded, type Operations, type Site } from '../operation.ts';
 import { chooseBytes, concatenate, EMPTY, StringBuilder, slice } from '../text/build.ts';
 import { yieldingText } from '../text/functions.ts';
+import { limitRereads } from '../text/rereads.ts';
 import { characterWidth } from '../text/utf8.ts';
 import { compilePattern } from './library.ts';
 import { Regex } from './regex.ts';
+import { reach } from './run.ts';
 
 const LAST_GROUP = 9;
 
@@ -71,8 +73,14 @@ function replaceFirst(text: Bytes, regex: Regex, replacement: Replacement): Byte
 function replaceAll(text: Bytes, regex: Regex, replacement: Replacement): Bytes {
   const result = new StringBuilder(text.length.add(16));
   const [copied, previousEnd] = [variable(i32(0)), variable(i32(-1))];
+  const count = limitRereads(
+    text.length,
+    'regexp_replace',
+    'Use a simpler pattern, or one without .* in it.',
+  );
   loop((exit) => {
     const [start, end] = regex.span(0);
+    count(reach().get().sub(end));
     when(end.ne(previousEnd.get()), () => {
       for (const piece of [slice(text, copied.get(), start), ...piecesOf(replacement, regex, text)])
         result.append(piece);

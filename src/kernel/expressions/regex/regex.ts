@@ -7,7 +7,7 @@ import { laneMemory } from '../lane-memory.ts';
 import { slice } from '../text/build.ts';
 import { buildAutomaton } from './automaton.ts';
 import { compilePattern, type Program } from './library.ts';
-import { hasMatch, traceMatch } from './run.ts';
+import { hasMatch, reach, traceMatch } from './run.ts';
 import { SLOT_BITS, type Tables, tablesOf } from './tables.ts';
 
 interface Description {
@@ -66,8 +66,17 @@ export class Regex {
       context: { program: compiled.re2().prog, slots },
     });
     this.search = routine('regex', [I32, I32, I32], [I32], (address, length, from) => {
-      const inLibrary = (): I32 =>
-        hostFind(resource({ pattern, groups } satisfies Description), address, length, from, slotsAddress());
+      const inLibrary = (): I32 => {
+        // The library does not say how far it read.
+        reach().set(length);
+        return hostFind(
+          resource({ pattern, groups } satisfies Description),
+          address,
+          length,
+          from,
+          slotsAddress(),
+        );
+      };
       if (tables === undefined) return inLibrary();
       if (slots === 0) return hasMatch(tables, { address, length }, from);
       return traceMatch(

@@ -69,6 +69,11 @@ function skip(row: I32, at: Cell<I32>, end: I32): void {
   at.set(at.get().ltU(end).select(at.get(), end));
 }
 
+/** How far into its text the latest search for groups has read, which can be well past the match. */
+export function reach(): Cell<I32> {
+  return uint32.at(laneMemory('regex reach', 4));
+}
+
 /** Runs the automaton from byte `from` until it stops, and returns the last link. */
 function run(tables: Tables, text: Bytes, from: I32, onMove?: (at: I32, cell: I32, link: I32) => void): I32 {
   const [at, end] = [variable(text.address.add(from)), text.address.add(text.length)];
@@ -112,6 +117,7 @@ function run(tables: Tables, text: Bytes, from: I32, onMove?: (at: I32, cell: I3
     );
     stop(link.get().and(STOPS));
   });
+  if (onMove) reach().set(at.get().sub(text.address));
   return link.get();
 }
 

@@ -19,6 +19,7 @@ import { guarded, type Operation } from '../operation.ts';
 import { Regex } from '../regex/regex.ts';
 import { bytesVariable, slice } from './build.ts';
 import { changeCase, changeCaseOf } from './case.ts';
+import { limitRereads } from './rereads.ts';
 import { endsWithText, equalsText, find, startsWithText } from './search.ts';
 import { characterWidth } from './utf8.ts';
 
@@ -100,6 +101,11 @@ const matchPattern = routine(
     const [textEnd, patternEnd] = [text.add(length), pattern.add(size)];
     const [at, next] = [variable(text), variable(pattern)];
     const [retryAt, retryNext] = [variable(text), variable(i32(0))];
+    const count = limitRereads(
+      length,
+      'LIKE with a computed pattern',
+      'Use contains, or a constant pattern.',
+    );
     loop((_, again) => {
       const hasText = at.get().ltU(textEnd);
       when(
@@ -123,6 +129,7 @@ const matchPattern = routine(
         () => when(hasText.not().or(retryNext.get().eq(patternEnd).and(size.ne(0))), () => leave(i32(1))),
       );
       when(retryNext.get().isZero().or(hasText.not()), () => leave(i32(0)));
+      count(at.get().sub(retryAt.get()));
       increment(retryAt, characterWidth(retryAt.get(), textEnd));
       at.set(retryAt.get());
       next.set(retryNext.get());
