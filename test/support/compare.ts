@@ -38,10 +38,11 @@ export function firstDifference(
 
   for (let row = 0; row < Math.max(got.length, wanted.length); row++) {
     const [ours, other] = [got[row], wanted[row]];
-    if (ours && other && ours.every((value, at) => close(value, other[at] as Value, tolerances[at]!)))
-      continue;
+    const at =
+      ours && other ? ours.findIndex((value, at) => !close(value, other[at] as Value, tolerances[at]!)) : 0;
+    if (at < 0) continue;
     return [
-      `Row ${row} differs (${got.length} rows, expected ${wanted.length}).`,
+      `Row ${row} differs in ${actual.fields[at]!.name} (${got.length} rows, expected ${wanted.length}).`,
       `  columns:  ${actual.fields.map(({ name }) => name).join(', ')}`,
       `  actual:   ${ours ? showValue(ours) : 'no row'}`,
       `  expected: ${other ? showValue(other) : 'no row'}`,
@@ -54,7 +55,13 @@ export function firstDifference(
 export function sortRows(rows: readonly Row[], types: readonly DataType[] = []): Row[] {
   const rank = (at: number): number => Number(types[at]?.kind === 'float');
   const positions = [...(rows[0] ?? []).keys()].sort((a, b) => rank(a) - rank(b));
+  const isRounding = (a: Row, b: Row, at: number): boolean =>
+    rank(at) === 1 && close(a[at] as Value, b[at] as Value, 1e-10);
   return rows.toSorted((a, b) => {
+    const clear = positions.find(
+      (at) => compareValues(a[at] as Value, b[at] as Value) !== 0 && !isRounding(a, b, at),
+    );
+    if (clear !== undefined) return compareValues(a[clear] as Value, b[clear] as Value);
     for (const at of positions) {
       const order = compareValues(a[at] as Value, b[at] as Value);
       if (order !== 0) return order;

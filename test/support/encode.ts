@@ -1,5 +1,5 @@
 import { float64ToUint16 } from 'apache-arrow/util/math';
-import { byteWidth, type DataType, INT32 } from '../../src/core/types.ts';
+import { BOOLEAN, byteWidth, type DataType, INT32 } from '../../src/core/types.ts';
 import { type ArrayData, batchMessage, dictionaryMessage, END_OF_STREAM, schemaMessage } from './messages.ts';
 import { Random } from './random.ts';
 import { type Column, type Layout, rowCount, showValue, type Table, type Value } from './table.ts';
@@ -17,16 +17,34 @@ export function encodeTable(table: Table, { batchRows = Infinity, garbage }: Enc
   const sizes = [batchRows].flat();
   const messages = [schemaMessage(Object.entries(table).map(([name, column]) => ({ name, ...column })))];
 
+  function arraysOf({ type, values, layout, fields = [] }: Column, position: number): ArrayData[] {
+    if (fields.length > 0) {
+      // Some nulls are the struct's, and hide a value.
+      const present = values.map((value) => value !== null || !noise?.chance(0.5));
+      const hidden = values.find((value) => value !== null) ?? null;
+      const inner = values.map((value, row) => (present[row] ? value : hidden));
+      return [
+        {
+          length: values.length,
+          nulls: present.filter((is) => !is).length,
+          buffers: [bitmap(present, noise)],
+        },
+        encodeArray({ type: BOOLEAN, values: present }),
+        ...arraysOf({ type, values: inner, layout, fields: fields.slice(1) }, position),
+      ];
+    }
+    if (layout === 'run-end') return runEndArrays({ type, values }, noise);
+    if (layout !== 'dictionary') return [encodeArray({ type, values, layout }, noise)];
+    const { entries, indices } = dictionaryOf(values);
+    messages.push(dictionaryMessage(position, encodeArray({ type, values: entries }, noise)));
+    return [encodeArray({ type: INT32, values: indices }, noise)];
+  }
+
   for (let start = 0, batch = 0; start < rowCount(table); batch++) {
     const end = Math.min(start + sizes[batch % sizes.length]!, rowCount(table));
-    const arrays = Object.values(table).flatMap(({ type, layout, values: all }, position) => {
-      const values = all.slice(start, end);
-      if (layout === 'run-end') return runEndArrays({ type, values }, noise);
-      if (layout !== 'dictionary') return encodeArray({ type, values, layout }, noise);
-      const { entries, indices } = dictionaryOf(values);
-      messages.push(dictionaryMessage(position, encodeArray({ type, values: entries }, noise)));
-      return encodeArray({ type: INT32, values: indices }, noise);
-    });
+    const arrays = Object.values(table).flatMap((column, position) =>
+      arraysOf({ ...column, values: column.values.slice(start, end) }, position),
+    );
     messages.push(batchMessage(end - start, arrays));
     start = end;
   }

@@ -19,7 +19,7 @@ import { Time } from 'apache-arrow/fb/time';
 import { Timestamp } from 'apache-arrow/fb/timestamp';
 import { Type } from 'apache-arrow/fb/type';
 import { Builder } from 'flatbuffers';
-import { byteWidth, type DataType, INT32, typeName } from '../../src/core/types.ts';
+import { BOOLEAN, byteWidth, type DataType, INT32, typeName } from '../../src/core/types.ts';
 import type { Layout } from './table.ts';
 
 // Arrow IPC messages, written with nothing from src/arrow so that the two cannot share a mistake.
@@ -28,6 +28,8 @@ export interface FieldSpec {
   readonly name: string;
   readonly type: DataType;
   readonly layout?: Layout;
+  /** The path to the values through structs, each of which starts with a Boolean `sibling`. */
+  readonly fields?: readonly string[];
 }
 
 /** One Arrow array. A run-end column is three of them. */
@@ -126,17 +128,29 @@ function writeBatch(builder: Builder, rows: number, arrays: readonly ArrayData[]
   return RecordBatch.endRecordBatch(builder);
 }
 
-function writeField(builder: Builder, { name, type, layout }: FieldSpec, position: number): number {
-  const parts: FieldSpec[] = [
-    { name: 'run_ends', type: INT32 },
-    { name: 'values', type },
-  ];
+function childrenOf({ type, layout, fields: [field, ...fields] = [] }: FieldSpec): FieldSpec[] {
+  if (field !== undefined)
+    return [
+      { name: 'sibling', type: BOOLEAN },
+      { name: field, type, layout, fields },
+    ];
+  return layout === 'run-end'
+    ? [
+        { name: 'run_ends', type: INT32 },
+        { name: 'values', type },
+      ]
+    : [];
+}
+
+function writeField(builder: Builder, field: FieldSpec, position: number): number {
+  const { name, layout, fields } = field;
   const children = Field.createChildrenVector(
     builder,
-    layout === 'run-end' ? parts.map((part) => writeField(builder, part, position)) : [],
+    childrenOf(field).map((child) => writeField(builder, child, position)),
   );
-  const [tag, details] = writeType(builder, type, layout);
-  const dictionary = layout === 'dictionary' ? writeDictionaryEncoding(builder, position) : 0;
+  const [tag, details] = writeType(builder, field);
+  const dictionary =
+    layout === 'dictionary' && !fields?.length ? writeDictionaryEncoding(builder, position) : 0;
   const nameText = builder.createString(name);
   Field.startField(builder);
   Field.addName(builder, nameText);
@@ -156,11 +170,12 @@ function writeDictionaryEncoding(builder: Builder, id: number): number {
   return DictionaryEncoding.endDictionaryEncoding(builder);
 }
 
-function writeType(builder: Builder, type: DataType, layout: Layout | undefined): [Type, number] {
+function writeType(builder: Builder, { type, layout, fields }: FieldSpec): [Type, number] {
   const bare = (tag: Type): [Type, number] => {
     builder.startObject(0);
     return [tag, builder.endObject()];
   };
+  if (fields?.length) return bare(Type.Struct_);
   if (layout === 'run-end') return bare(Type.RunEndEncoded);
   switch (type.kind) {
     case 'null':

@@ -16,6 +16,8 @@ export interface Column {
   readonly type: DataType;
   readonly values: readonly Value[];
   readonly layout?: Layout;
+  /** Arrow holds the values in this field of a struct, or of structs within it. DuckDB gets a plain column. */
+  readonly fields?: readonly string[];
 }
 
 /** Columns of one length, by name. */
