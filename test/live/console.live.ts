@@ -233,8 +233,7 @@ test('it asks for the token, and keeps it out of the command', async () => {
   expect(await runCurl(page, 'sample.arrow', SAMPLE, { SWISSAGG_TOKEN: token })).toContain(COUNTS[0]);
 });
 
-test('it lists named aggregations and shows their results', async ({ skip }) => {
-  skip((await fetch(`${url}/v1/aggregations`)).status === 404, 'The service has no named aggregations.');
+test('it lists named aggregations and shows their results', async () => {
   const sql = 'SELECT origin, count(*) GROUP BY ALL';
   await fetch(`${url}/v1/aggregations/flights`, { method: 'PUT', body: JSON.stringify({ sql }) });
   await fetch(`${url}/v1/aggregations/flights/batches`, { method: 'POST', body: SAMPLE });
