@@ -9,8 +9,26 @@ x-confined: &confined
 x-token: &token
   SWISSAGG_TOKEN: ${SWISSAGG_TOKEN:?Set SWISSAGG_TOKEN to a long random secret}
 
+x-spark: &spark
+  <<: *confined
+  profiles: [spark]
+  build:
+    context: ..
+    dockerfile: docker/spark.Dockerfile
+  # Shuffle files and copies of requests, on disk.
+  volumes: [/tmp]
+  mem_limit: 3g
+  init: true
+  restart: unless-stopped
+
+x-spark-worker: &spark-worker
+  <<: *spark
+  command: >-
+    spark-class org.apache.spark.deploy.worker.Worker
+    --cores 2 --memory 2g --work-dir /tmp/work spark://spark-master:7077
+
 services:
-  swissagg:
+  swissagg: &swissagg
     <<: *confined
     build: ..
     image: swissagg
@@ -64,6 +82,45 @@ services:
     depends_on:
       swissagg:
         condition: service_healthy
+
+  # Spark runs any job that reaches it, so this profile publishes no port.
+  spark-master:
+    <<: *spark
+    command: spark-class org.apache.spark.deploy.master.Master --host spark-master
+    # Drivers run here too, and need a service to check their queries.
+    environment:
+      <<: *token
+      MASTER: spark://spark-master:7077
+      SPARK_LOCAL_HOSTNAME: spark-master
+      SWISSAGG_URL: http://spark-swissagg-1:8080
+
+  spark-worker-1:
+    <<: *spark-worker
+    environment:
+      <<: *token
+      SPARK_LOCAL_HOSTNAME: spark-worker-1
+      SWISSAGG_URL: http://spark-swissagg-1:8080
+    depends_on: [spark-master, spark-swissagg-1]
+
+  spark-worker-2:
+    <<: *spark-worker
+    environment:
+      <<: *token
+      SPARK_LOCAL_HOSTNAME: spark-worker-2
+      SWISSAGG_URL: http://spark-swissagg-2:8080
+    depends_on: [spark-master, spark-swissagg-2]
+
+  spark-swissagg-1: &spark-swissagg
+    <<: *swissagg
+    profiles: [spark]
+    # Named after the service: two builds may not share a name.
+    image: spark-swissagg-1
+    ports: []
+    volumes: [/var/lib/swissagg/data, /var/lib/swissagg/spill]
+
+  spark-swissagg-2:
+    <<: *spark-swissagg
+    image: spark-swissagg-2
 
 volumes:
   data:

@@ -6,16 +6,26 @@ import { CHECKOUT, run, serve } from './support/processes.ts';
 import { COUNTS, COUNTS_PATH, SAMPLE, sortedRows } from './support/sample.ts';
 
 const SWISSAGG_TOKEN = 'the-token';
+const PROFILES = ['metrics', 'load', 'spark'].flatMap((name) => ['--profile', name]);
 
 const compose = (token: string, ...args: string[]) =>
-  run(['docker-compose', '-f', 'docker/compose.yaml', '--profile', 'metrics', '--profile', 'load', ...args], {
+  run(['docker-compose', '-f', 'docker/compose.yaml', ...PROFILES, ...args], {
     cwd: CHECKOUT,
     env: { ...process.env, SWISSAGG_TOKEN: token },
   });
 
 test('Compose accepts the file with every profile', async () => {
   const services = await compose(SWISSAGG_TOKEN, 'config', '--services');
-  expect(services.trim().split('\n').sort()).toEqual(['load', 'prometheus', 'swissagg']);
+  expect(services.trim().split('\n').sort()).toEqual([
+    'load',
+    'prometheus',
+    'spark-master',
+    'spark-swissagg-1',
+    'spark-swissagg-2',
+    'spark-worker-1',
+    'spark-worker-2',
+    'swissagg',
+  ]);
 });
 
 test('Compose refuses to go on without a token', async () => {

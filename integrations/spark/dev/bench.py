@@ -19,7 +19,8 @@ from pyspark.sql import DataFrame
 from swissagg_spark import aggregate
 
 PAGE = ROOT / "docs/scaling.md"
-WARM_UPS = 2
+WARM_UPS = 1
+BYTE_LIMIT = "spark.sql.execution.arrow.maxBytesPerBatch"
 
 # Keys are sparse, so that none can serve as an index.
 COLUMNS = [
@@ -62,10 +63,24 @@ def measure(runs: int, *contenders: Callable[[], DataFrame]) -> list[Timing]:
     return [Timing(list(column)) for column in zip(*rounds[WARM_UPS:])]
 
 
+def tune(cluster: Cluster, tuned: bool) -> None:
+    if tuned:
+        cluster.spark.conf.set(BYTE_LIMIT, 2**31 - 1)
+    else:
+        cluster.spark.conf.unset(BYTE_LIMIT)
+
+
 def compare(cluster: Cluster, frame: DataFrame, sql: str, runs: int) -> list[Timing]:
-    contenders = (lambda: cluster.spark.sql(sql), lambda: aggregate(frame, sql, cluster.url))
-    own, ours = (contender().toArrow().sort_by("k").to_pandas() for contender in contenders)
-    assert_frame_equal(own, ours, rtol=1e-12, atol=0)
+    """Spark's own, ours with the recipe's setting, and ours without it."""
+
+    def ours(tuned: bool) -> DataFrame:
+        tune(cluster, tuned)
+        return aggregate(frame, sql, cluster.url)
+
+    contenders = (lambda: cluster.spark.sql(sql), lambda: ours(True), lambda: ours(False))
+    expected, *answers = (contender().toArrow().sort_by("k").to_pandas() for contender in contenders)
+    for answer in answers:
+        assert_frame_equal(answer, expected, rtol=1e-12, atol=0)
     return measure(runs, *contenders)
 
 
@@ -82,15 +97,19 @@ def report(cluster: Cluster, rows: int, runs: int) -> Iterator[str]:
     yield f"{rows:,} rows, PySpark {pyspark.__version__}, {EXECUTORS} executors of one core, each with a"
     yield f"service of one thread, all on {os.cpu_count()} {platform.machine()} cores."
     yield f"Times are the median of {runs} runs, and their range."
-    yield "\n| Query | Spark's own | With swissagg | Speed-up |\n|---|--:|--:|--:|"
-    gains = []
+    yield "\n| Query | Spark's own | With swissagg | Speed-up | Without the setting |"
+    yield "|---|--:|--:|--:|--:|"
+    gains, untuned_gains = [], []
     for name, sql in WORKLOADS.items():
-        own, ours = compare(cluster, frame, sql, runs)
+        own, ours, untuned = compare(cluster, frame, sql, runs)
         gains.append(own.median / ours.median)
-        yield f"| {name} | {own} | {ours} | {gains[-1]:.2f}x |"
+        untuned_gains.append(own.median / untuned.median)
+        yield f"| {name} | {own} | {ours} | {gains[-1]:.2f}x | {untuned_gains[-1]:.2f}x |"
+    mean, untuned_mean = (statistics.geometric_mean(each[:2]) for each in (gains, untuned_gains))
+    yield f"\nGeometric mean of the first two: **{mean:.2f}x** ({untuned_mean:.2f}x without the setting)."
+    tune(cluster, True)
     pair = frame.select("k100", "v")
     (floor,) = measure(runs, lambda: pair.mapInArrow(discard, pair.schema))
-    yield f"\nThe geometric mean of the first two is **{statistics.geometric_mean(gains[:2]):.2f}x**."
     yield f"Merely handing two columns to Python takes Spark {floor}."
 
 

@@ -81,6 +81,8 @@ QUERIES = {
     "distinct groups": "SELECT DISTINCT count(*), max(f) GROUP BY k, day ORDER BY 2, 1 DESC OFFSET 2",
     "order by a list": "SELECT list(flag) AS flags GROUP BY id // 3 ORDER BY flags",
     "positions and structs": "SELECT $6, s.a, sum(s.inner.b), max(input.N) GROUP BY 1, 2 ORDER BY 1, 2",
+    "mentioned but unread": """SELECT * EXCLUDE (id, n, x, f, word, raw, flag, price, day, moment, clock,
+        wait, s, items), coalesce(1, max(n)) GROUP BY ALL ORDER BY k""",
     "awkward names": 'SELECT k AS "a.b", count(*) AS "`", min(n) AS c0, max(n) AS c0 GROUP BY 1 ORDER BY 1',
     "types that Spark lacks": """SELECT k, max(18446744073709551615::UBIGINT - id::UBIGINT),
         max((id % 256)::UTINYINT), list((id + 4000000000)::UINTEGER), min(clock::TIMESTAMP_MS), first(NULL)
@@ -125,7 +127,7 @@ def test_unread_columns_are_never_computed(cluster: Cluster) -> None:
     assert result.collect() == [(0, 20), (1, 25)]
 
 
-def test_a_group_longer_than_a_piece(cluster: Cluster) -> None:
+def test_one_group_in_many_batches_of_pieces(cluster: Cluster) -> None:
     frame = cluster.spark.range(1_200_001, numPartitions=2)
     assert aggregate(frame, "SELECT median(id)", cluster.url).collect() == [(600_000,)]
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 SCHEMA = pa.schema({"bucket": pa.int32(), "source": pa.int32(), "sequence": pa.int32(), "bytes": pa.binary()})
 
-# Spark may bound a batch by its rows alone, 10,000 by default, so a row must be small however long a state is.
+# Spark may bound a batch by its rows alone, so a row must be small however long a state is.
 PIECE_BYTES = 4096
 BATCH_PIECES = 1024
 
