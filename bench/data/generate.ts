@@ -17,16 +17,22 @@ const MACROS = `
   CREATE MACRO url(code) AS 'https://www.site' || zipf(code, 59, 5000) || '.example/' || word(code, 58) || '/'
     || repeat('section/', pick(code, 57, 5)) || 'page?id=' || sparse(code);`;
 
+/** An empty DuckDB database in memory, with the macros that make data. */
+export async function connect(threads: number): Promise<DuckDBConnection> {
+  const instance = await DuckDBInstance.create(':memory:', { threads: String(threads) });
+  const connection = await instance.connect();
+  instance.closeSync();
+  await connection.run(`SET TimeZone = 'UTC'; ${MACROS}`);
+  return connection;
+}
+
 /** A DuckDB database in memory that holds the dataset as `input`. Closing the connection frees it. */
 export async function generate(
   dataset: Dataset,
   rows: number,
   threads = availableParallelism(),
 ): Promise<DuckDBConnection> {
-  const instance = await DuckDBInstance.create(':memory:', { threads: String(threads) });
-  const connection = await instance.connect();
-  instance.closeSync();
-  await connection.run(`SET TimeZone = 'UTC'; ${MACROS}`);
+  const connection = await connect(threads);
   await connection.run(`CREATE TABLE input AS ${dataset.select(sizeOf(dataset, rows))}`);
   for (const column of dataset.dictionaries ?? []) {
     await connection.run(`
