@@ -71,14 +71,15 @@ test('a URL may hold 64 KiB of escaped query, and a longer one is a problem', as
   expect(await post(padded(100_000), SMALL)).toMatchObject({ status: 413, code: 'limit_exceeded' });
 });
 
-test('a literal may be unescaped UTF-8, as curl sends it', async () => {
+// Node's HTTP parser lets such a URL through up to 20.19, and refuses it from 20.20 on.
+test('a literal in unescaped UTF-8 is read right or refused with the remedy', async () => {
   const { port } = await startService();
   const socket = connect(port, '127.0.0.1');
   socket.write(
     `POST /v1/aggregate?agg=sum(v)&where=k='Zürich'&format=csv HTTP/1.0\r\ncontent-length: ${SMALL.length}\r\n\r\n`,
   );
   socket.write(SMALL);
-  expect(String(Buffer.concat(await socket.toArray()))).toMatch(/\r\n\r\nsum\(v\)\n2\n$/);
+  expect(String(Buffer.concat(await socket.toArray()))).toMatch(/\r\n\r\nsum\(v\)\n2\n$|^HTTP\/1.1 400 .*percent-encode/s);
 });
 
 test.each([
