@@ -79,11 +79,11 @@ export function byteLengthOf(streams: readonly Stream[]): number {
 }
 
 /** The streams back to back, in chunks that are the caller's to keep. */
-export function chunksOf(streams: readonly Stream[]): Iterable<Uint8Array> {
+export function chunksOf(streams: readonly Stream[], length?: number): Iterable<Uint8Array> {
   function* pieces(): Iterable<Uint8Array> {
     for (const stream of streams) yield* stream.pieces();
   }
-  return toChunks(pieces());
+  return toChunks(pieces(), length);
 }
 
 /** The streams back to back, in memory of their own. Out of shared memory, only `fill` copies at full speed. */

@@ -6,8 +6,12 @@ const FIRST_CAPACITY = 2048;
 
 /** Collects output. What it hands over is the caller's to keep, unlike a view of the arena. */
 export class ChunkBuffer {
-  bytes: Buffer = Buffer.allocUnsafe(FIRST_CAPACITY);
+  bytes: Buffer;
   length = 0;
+
+  constructor(capacity = FIRST_CAPACITY) {
+    this.bytes = Buffer.allocUnsafe(capacity);
+  }
 
   /** Makes room for `count` more bytes, and returns `bytes`, which may have moved. */
   reserve(count: number): Buffer {
@@ -38,9 +42,9 @@ export class ChunkBuffer {
   }
 }
 
-/** Copies short-lived pieces into chunks. All but the last hold exactly `CHUNK_BYTES`. */
-export function* toChunks(pieces: Iterable<Uint8Array>): Generator<Uint8Array, void> {
-  const buffer = new ChunkBuffer();
+/** Copies short-lived pieces into chunks. All but the last hold exactly `CHUNK_BYTES`. A known `length` saves room. */
+export function* toChunks(pieces: Iterable<Uint8Array>, length?: number): Generator<Uint8Array, void> {
+  const buffer = new ChunkBuffer(length && Math.min(length, CHUNK_BYTES));
   for (let piece of pieces) {
     while (buffer.length + piece.length >= CHUNK_BYTES) {
       const room = CHUNK_BYTES - buffer.length;

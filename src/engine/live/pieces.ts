@@ -43,8 +43,9 @@ export async function stagePieces(
     for (const bucket of new Set(all.map((stream) => stream.bucket))) {
       const streams = all.filter((stream) => stream.bucket === bucket);
       const headers = streams.map(({ metadata }) => readHeader(metadata!));
+      const bytes = byteLengthOf(streams);
       pieces.push({
-        id: await shelf.stage(chunksOf(streams)),
+        id: await shelf.stage(chunksOf(streams, bytes)),
         bucket: bucket ?? whole,
         buckets,
         firstRow,
@@ -52,7 +53,7 @@ export async function stagePieces(
         span: headers[0]!.span,
         states: streams.length,
         groups: headers.reduce((sum, { groups }) => sum + groups, 0),
-        bytes: byteLengthOf(streams),
+        bytes,
       });
     }
     return pieces;
