@@ -139,9 +139,10 @@ def test_one_group_in_many_batches_of_pieces(cluster: Cluster) -> None:
         ("SELECT count(items)", "type_mismatch: .*items"),
         ("SELECT max(clock::TIMESTAMP_NS) AS fine", r"type_mismatch: The result 'fine' .*timestamp\[ns\]"),
         ("SELECT k GROUP BY k ORDER BY max(clock::TIME)", "type_mismatch: A term of ORDER BY .*time64"),
+        ("SELECT count(json.value)", "type_mismatch: .*variant"),
         ("SELECT count(*) LIMIT 3000000000", "limit_exceeded"),
     ],
 )
 def test_refuses_before_any_job(cluster: Cluster, frame: DataFrame, sql: str, message: str) -> None:
     with pytest.raises(SwissaggError, match=message):
-        aggregate(frame, sql, cluster.url)
+        aggregate(frame.selectExpr("*", "parse_json('1') AS json"), sql, cluster.url)

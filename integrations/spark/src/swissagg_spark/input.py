@@ -12,8 +12,12 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, functions, types
 from pyspark.sql.pandas.types import to_arrow_type
 
+from .errors import SwissaggError
+
 # A column's position in the schema, then its position in each struct on the way down.
 Path = tuple[int, ...]
+
+BATCH_BYTES = 2 * 2**20
 
 # Stand-ins for types that no query can read. The service names them if one tries.
 UNREADABLE: dict[type[types.DataType], pa.DataType] = {
@@ -44,7 +48,10 @@ def select_leaves(dataframe: DataFrame, paths: list[Path]) -> DataFrame:
     def leaf(path: Path) -> Column:
         column, spark_type = functions.col(f"c{path[0]}"), dataframe.schema[path[0]].dataType
         for position in path[1:]:
-            assert isinstance(spark_type, types.StructType), f"{spark_type} has no fields that Spark can read"
+            if not isinstance(spark_type, types.StructType):
+                # A variant or a user-defined type, which is a struct for Arrow alone.
+                detail = f"A query cannot read a {spark_type.simpleString()}. Extract its values in Spark."
+                raise SwissaggError("type_mismatch", detail)
             field = spark_type[position]
             column, spark_type = column.getField(field.name), field.dataType
         return column
@@ -64,7 +71,7 @@ class Input:
         """Arrow IPC messages of the whole schema, from batches of `select_leaves`."""
         nothing = {path: pa.nulls(0) for path in self.paths}
         yield memoryview(self._widen(nothing, 0).schema.serialize())
-        for batch in batches:
+        for batch in _joined(batches):
             yield memoryview(self._widen(dict(zip(self.paths, batch.columns)), batch.num_rows).serialize())
 
     def _widen(self, leaves: dict[Path, pa.Array], rows: int) -> pa.RecordBatch:
@@ -79,6 +86,21 @@ class Input:
             return pa.Array.from_buffers(struct, rows, [None], children=children)
 
         return pa.RecordBatch.from_struct_array(build(pa.struct(self.schema), ()))
+
+
+def _joined(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Fewer and longer batches, since each costs some microseconds for every column of the schema."""
+    held: list[pa.RecordBatch] = []
+    size = 0
+    for batch in batches:
+        held.append(batch)
+        # A column of NullType has rows and no bytes.
+        size += max(batch.nbytes, batch.num_rows)
+        if size >= BATCH_BYTES:
+            yield pa.concat_batches(held)
+            held, size = [], 0
+    if held:
+        yield pa.concat_batches(held)
 
 
 @lru_cache(maxsize=256)
