@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { Agent, type IncomingMessage } from 'node:http';
-import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { showTime } from '../report/tables.ts';
@@ -53,7 +52,7 @@ function alone(name: string, series: Series, aggregates: Aggregate[], order?: st
     async run(server) {
       const body = [...streamOf(series)];
       const { seconds, result } = await timed(async () => (await accepted(server.post(sql, body))).toArray());
-      await check(series, aggregates, Readable.from(result));
+      await check(series, aggregates, Buffer.concat(result));
       return { seconds };
     },
   };
@@ -105,7 +104,7 @@ function smallBeside(rows: number, groups: number): Case {
         const { seconds, result } = await timed(async () =>
           (await accepted(server.post(queryOf(['sum(v)']), small, agent))).toArray(),
         );
-        await check(SMALL, ['sum(v)'], Readable.from(result));
+        await check(SMALL, ['sum(v)'], Buffer.concat(result));
         return 1000 * seconds;
       };
       await askSmall();
@@ -124,7 +123,7 @@ function smallBeside(rows: number, groups: number): Case {
           isRunning = false;
         });
         for (; isRunning; await sleep(2)) latencies.push(await askSmall());
-        await check(part, ['min(v)'], Readable.from((await large).result));
+        await check(part, ['min(v)'], Buffer.concat((await large).result));
         seconds = Math.min(seconds, (await large).seconds);
       }
       agent.destroy();

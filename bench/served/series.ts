@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { IncomingMessage } from 'node:http';
 import { type RecordBatch, RecordBatchReader } from 'apache-arrow';
 import { type ArrayData, batchMessage, END_OF_STREAM, schemaMessage } from '../../test/support/messages.ts';
 import { TYPES } from '../../test/support/table.ts';
@@ -66,10 +67,10 @@ export function queryOf(aggregates: readonly Aggregate[], order = ''): string {
   return `SELECT k, ${aggregates.join(', ')} FROM input GROUP BY k ${order}`.trim();
 }
 
-export type Answer = AsyncIterable<Uint8Array>;
+export type Answer = Uint8Array | IncomingMessage;
 
 export async function* batchesIn(answer: Answer): AsyncIterable<RecordBatch> {
-  yield* await RecordBatchReader.from(answer);
+  yield* answer instanceof Uint8Array ? RecordBatchReader.from(answer) : await RecordBatchReader.from(answer);
 }
 
 /** Throws unless every group is there once, with the right values. */
