@@ -90,7 +90,8 @@ function crowd(queries: number, series: Series): Case {
 }
 
 const SMALL = { rows: 1000, groups: 100 };
-const LEAST_SAMPLES = 1000;
+/** The large query is repeated until so much time has passed. */
+const SAMPLING_MILLISECONDS = 10_000;
 
 /** One small query after another, for as long as large ones run. Each of those sends one stream many times over. */
 function smallBeside(rows: number, groups: number): Case {
@@ -115,7 +116,7 @@ function smallBeside(rows: number, groups: number): Case {
         .flat();
       const latencies: number[] = [];
       let seconds = Infinity;
-      while (latencies.length < LEAST_SAMPLES) {
+      for (const start = performance.now(); performance.now() - start < SAMPLING_MILLISECONDS; ) {
         let isRunning = true;
         const large = timed(async () =>
           (await accepted(server.post(queryOf(['min(v)']), body))).toArray(),
@@ -131,7 +132,7 @@ function smallBeside(rows: number, groups: number): Case {
       const [p50, p99] = [0.5, 0.99].map((share) =>
         showTime(latencies[Math.floor(share * latencies.length)]!),
       );
-      return { seconds, note: `p50 ${p50} ms, p99 ${p99} ms` };
+      return { seconds, note: `p50 ${p50} ms, p99 ${p99} ms, of ${latencies.length}` };
     },
   };
 }

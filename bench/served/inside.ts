@@ -31,4 +31,5 @@ process.on('message', (order: Order) => {
   }
   process.send!({ residentBytes: process.memoryUsage.rss(), peakBytes, killed } satisfies Reading);
 });
+process.on('disconnect', () => process.exit(1));
 process.channel!.unref();

@@ -64,7 +64,9 @@ export class Arena {
     const first = this.claim(owner, pages, hint) ?? this.claim(owner, pages, 0);
     if (first === undefined) {
       this.count(owner, -pages);
-      throw this.heldBytes(owner) + bytes < this.heldBytes() / 2
+      const own = this.heldBytes(owner);
+      const { length } = this.bytes;
+      throw this.heldBytes() - own > length / 16 && own + bytes < length
         ? new SwissaggError(
             'unavailable',
             'Other queries hold the memory that this one needs. Try again shortly.',

@@ -46,7 +46,7 @@ export async function buildApp(
   if (settings.dataDir !== undefined) await data.open();
   app.addHook('onClose', () => data.close());
 
-  const traffic = new Traffic(settings);
+  const traffic = new Traffic(settings, engine.usage().budgetBytes);
   const service: Service = { engine, data, settings, traffic, metrics: createMetrics(engine, traffic.gates) };
   app.addHook('preClose', () => traffic.drain());
 

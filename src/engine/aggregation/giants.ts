@@ -13,8 +13,8 @@ import { ALL_PARTITIONS, type Stock } from './stock.ts';
 // Shares of the budget: for the records of a partition that is folded at once, for the table of one that is
 // not, and for the values of one group in that table, whose buffers take up to four times as much.
 const RECORDS_SHARE = 1 / 8;
-const TABLE_SHARE = 3 / 8;
-const VALUES_SHARE = 1 / 16;
+const TABLE_SHARE = 5 / 8;
+const VALUES_SHARE = 1 / 8;
 
 /**
  * Finishes the partitions that are too large to fold at once. Their records stay on disk and are read in passes:

@@ -8,6 +8,9 @@ import { Gate } from './gate.ts';
 /** One timer serves every request's time limits, which are this precise. */
 const TICK_MILLISECONDS = 50;
 
+/** What a large query holds however much it spills. More of them at once would only run out of memory. */
+const BYTES_PER_LARGE_REQUEST = 32 * 2 ** 20;
+
 /** All requests that use the engine. */
 export class Traffic {
   readonly gates: Gates;
@@ -17,10 +20,11 @@ export class Traffic {
   private readonly ticker = setInterval(() => this.tick(), TICK_MILLISECONDS).unref();
   private draining = false;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, budgetBytes: number) {
     const { concurrency, queue } = settings;
     this.settings = settings;
-    this.gates = { small: new Gate(concurrency, queue), large: new Gate(concurrency, queue) };
+    const large = Math.min(concurrency, Math.ceil(budgetBytes / BYTES_PER_LARGE_REQUEST));
+    this.gates = { small: new Gate(concurrency, queue), large: new Gate(large, queue) };
   }
 
   assertAdmitting(): void {
