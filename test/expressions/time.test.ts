@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { column, TYPES, timestamp } from '../support/index.ts';
+import { column, rowsOf, TYPES, timestamp } from '../support/index.ts';
 import { type Case, cases, expectValues, randomTable, valuesOf } from './oracle.ts';
 
 const UNITS = 'century decade year quarter month week day hour minute second millisecond microsecond'.split(
@@ -108,4 +108,16 @@ test('nanoseconds stay exact, and never wrap', async () => {
 test('a quarter starts at midnight, though one of its months does not', async () => {
   const table = { t: column(timestamp('ms', 'Asia/Kolkata'), [at('1942-09-05T12:00Z')]) };
   expect(await valuesOf(table, "date_trunc('quarter', t)")).toEqual([at('1942-07-01T00:00+05:30')]);
+});
+
+test('durations sort by their length', async () => {
+  const table = {
+    t: column(TYPES.timestampS, [-20 * 86_400, 0]),
+    d: column(TYPES.durationS, [260 * 3600, -250 * 3600]),
+  };
+  const [row] = await rowsOf(
+    table,
+    "SELECT list(d ORDER BY t - TIMESTAMP '1970-01-01' + d), max(t - TIMESTAMP '1970-01-01' + d)",
+  );
+  expect(row).toEqual([[-250n * 3600n, 260n * 3600n], -220n * 3_600_000_000n]);
 });

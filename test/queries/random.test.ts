@@ -12,6 +12,7 @@ import {
 } from '../support/index.ts';
 import { MACROS } from './random/grammar.ts';
 import { type RandomQuery, randomQuery } from './random/queries.ts';
+import type { Sql } from './random/sorts.ts';
 import { randomSample, type Sample } from './random/tables.ts';
 
 // docs/testing.md describes these.
@@ -27,7 +28,13 @@ interface Route extends Run {
   readonly throughState: boolean;
 }
 
-type Outcome = Rows | (Error & { status?: number });
+type Failure = Error & { status?: number };
+type Outcome = Rows | Failure;
+
+interface Judgement {
+  readonly verdict: string;
+  readonly difference?: string;
+}
 
 function randomRoute(random: Random): Route {
   const options = Object.entries(TUNING_CHOICES).map(([name, choices]) => [name, random.pick(choices)]);
@@ -41,25 +48,38 @@ async function ask({ bytes }: Sample, sql: string, route: Route): Promise<Rows> 
   return decodeResult(await engine.merge(await engine.partial(bytes, sql, route.options)));
 }
 
-function judge(
-  ours: Outcome,
-  theirs: Outcome,
-  { ordered }: RandomQuery,
-): { verdict: string; difference?: string } {
-  if (theirs instanceof Error) {
-    const isBadValue = /^(Out of Range|Conversion|Invalid Input) Error/.test(theirs.message);
-    if (ours instanceof Error && ours.status === 422 && isBadValue) return { verdict: 'both fail' };
-    if (!(ours instanceof Error) && /Overflow in HUGEINT addition/.test(theirs.message))
-      return { verdict: 'passing overflow' };
-    return {
-      verdict: 'DuckDB fails',
-      difference: `${theirs.message}\n${ours instanceof Error ? ours.message : ''}`,
-    };
+const isFailure = (outcome: Outcome): outcome is Failure => outcome instanceof Error;
+
+/** SQL leaves open whether an aggregate is computed when nothing needs it, so one side alone may fail on it. */
+async function judge(sample: Sample, query: RandomQuery, route: Route, ours: Outcome): Promise<Judgement> {
+  const oracle = ({ theirs }: Sql): Promise<Outcome> =>
+    askDuckDB(sample.table, theirs, sample.zone).catch((error) => error);
+  const theirs = await oracle(query);
+  if (!isFailure(ours) && !isFailure(theirs)) {
+    const difference = firstDifference(ours, theirs, { ordered: query.ordered, tolerance: 1e-7 });
+    if (difference) return { verdict: 'differ', difference };
+    return { verdict: ours.rows.length > 0 ? 'same rows' : 'no rows' };
   }
-  if (ours instanceof Error) return { verdict: 'we fail', difference: ours.message };
-  const difference = firstDifference(ours, theirs, { ordered, tolerance: 1e-7 });
-  if (difference) return { verdict: 'differ', difference };
-  return { verdict: ours.rows.length > 0 ? 'same rows' : 'no rows' };
+  if (bothRefuseAValue(ours, theirs)) return { verdict: 'both fail' };
+  if (!isFailure(ours) && /Overflow in HUGEINT addition/.test(`${theirs}`))
+    return { verdict: 'passing overflow' };
+  const { everyAggregate } = query;
+  const isUnneeded = isFailure(ours)
+    ? bothRefuseAValue(ours, await oracle(everyAggregate))
+    : bothRefuseAValue(await ask(sample, everyAggregate.ours, route).catch((error) => error), theirs);
+  if (isUnneeded) return { verdict: 'unneeded aggregate fails' };
+  return {
+    verdict: isFailure(ours) ? 'we fail' : 'DuckDB fails',
+    difference: [ours, theirs].filter(isFailure).join('\n'),
+  };
+}
+
+function bothRefuseAValue(ours: Outcome, theirs: Outcome): boolean {
+  return (
+    isFailure(ours) &&
+    ours.status === 422 &&
+    /^Error: (Out of Range|Conversion|Invalid Input) Error/.test(`${theirs}`)
+  );
 }
 
 test.each(SEEDS)('random queries agree with DuckDB, with seed %i', async (seed) => {
@@ -71,10 +91,7 @@ test.each(SEEDS)('random queries agree with DuckDB, with seed %i', async (seed) 
   });
   await askDuckDB(sample.table, `${MACROS}; ${SETTINGS}`);
   for (const { query, route, ours } of trials) {
-    const outcome = await ours;
-    const sql = outcome instanceof Error ? `${query.everyAggregate}; ${query.theirs}` : query.theirs;
-    const theirs = await askDuckDB(sample.table, sql, sample.zone).catch((error) => error);
-    const { verdict, difference } = judge(outcome, theirs, query);
+    const { verdict, difference } = await judge(sample, query, route, await ours);
     const report = { seed, verdict, ...(difference && { difference, ...query, route, zone: sample.zone }) };
     if (VERDICTS) appendFileSync(VERDICTS, `${JSON.stringify(report)}\n`);
     expect.soft(difference, JSON.stringify(report, null, 2)).toBeUndefined();

@@ -7,8 +7,8 @@ import { type Leaves, Writer } from './writer.ts';
 export interface RandomQuery extends Sql {
   /** Whether its ORDER BY leaves only one right order. */
   readonly ordered: boolean;
-  /** For DuckDB: its keys and aggregates on their own, so that no CASE, HAVING or LIMIT spares it any. */
-  readonly everyAggregate: string;
+  /** Its keys and aggregates on their own, so that no CASE, HAVING or LIMIT spares it any. */
+  readonly everyAggregate: Sql;
 }
 
 interface Key extends Sql {
@@ -91,7 +91,7 @@ export function randomQuery(random: Random, sample: Sample): RandomQuery {
     source,
     ' GROUP BY ',
     keys.length > 0 ? sets : '()',
-  ]).theirs;
+  ]);
   return { ...query, ordered, everyAggregate };
 }
 

@@ -1,4 +1,4 @@
-import { type F64, type I32, type I64, i64, type Like } from '../../../wasm/index.ts';
+import type { F64, I32, I64, Like } from '../../../wasm/index.ts';
 
 export const INT64_MIN = -(2n ** 63n);
 export const INT64_MAX = 2n ** 63n - 1n;
@@ -66,9 +66,11 @@ export function roundsAway(mode: Rounding, isNegative: I32, isInexact: I32, isHa
   return isInexact.and(mode === 'trunc' ? 0 : mode === 'floor' ? isNegative : isNegative.not());
 }
 
+/** Adds to the magnitude what carries it to the next multiple just when it should round away. */
 export function divideRounding(value: I64, divisor: bigint, mode: Rounding): I64 {
-  const quotient = value.div(divisor);
-  const rest = absolute(value.sub(quotient.mul(divisor)));
-  const away = roundsAway(mode, value.lt(0), rest.ne(0), rest.ge((divisor + 1n) / 2n));
-  return quotient.add(away.select(value.shr(63).or(1), i64(0)));
+  if (mode === 'trunc') return value.div(divisor);
+  if (mode === 'floor') return floorDivide(value, divisor);
+  const sign = value.shr(63);
+  const bias = mode === 'round' ? divisor / 2n : sign.xor(-1).and(divisor - 1n);
+  return value.xor(sign).sub(sign).add(bias).divU(divisor).xor(sign).sub(sign);
 }
