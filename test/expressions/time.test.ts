@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { column, rowsOf, TYPES, timestamp } from '../support/index.ts';
+import { column, TYPES, timestamp } from '../support/index.ts';
 import { type Case, cases, expectValues, randomTable, valuesOf } from './oracle.ts';
 
 const UNITS = 'century decade year quarter month week day hour minute second millisecond microsecond'.split(
@@ -110,14 +110,10 @@ test('a quarter starts at midnight, though one of its months does not', async ()
   expect(await valuesOf(table, "date_trunc('quarter', t)")).toEqual([at('1942-07-01T00:00+05:30')]);
 });
 
-test('durations sort by their length', async () => {
+test('the greater of two negative durations is the shorter', async () => {
   const table = {
-    t: column(TYPES.timestampS, [-20 * 86_400, 0]),
-    d: column(TYPES.durationS, [260 * 3600, -250 * 3600]),
+    t: column(TYPES.timestampMs, [-133_042_204_227]),
+    d: column(TYPES.durationS, [-794_440_911]),
   };
-  const [row] = await rowsOf(
-    table,
-    "SELECT list(d ORDER BY t - TIMESTAMP '1970-01-01' + d), max(t - TIMESTAMP '1970-01-01' + d)",
-  );
-  expect(row).toEqual([[-250n * 3600n, 260n * 3600n], -220n * 3_600_000_000n]);
+  expect(await valuesOf(table, "epoch(greatest(d, t - TIMESTAMP '1970-01-01'))")).toEqual([-133_042_204.227]);
 });

@@ -132,9 +132,9 @@ export const EXPRESSIONS: Readonly<Partial<Record<Sort, readonly string[]>>> = {
   zoned: productions(`
     date_trunc('{days}', {zoned}) => date_trunc('$1', $2::timestamp)::timestamptz
     date_trunc('{tick}', {zoned}) ; {zoned} {sign} INTERVAL {count} {step}`),
-  // DuckDB does not sort intervals by length once their days and their hours differ in sign.
+  // DuckDB's greatest can pick the lesser of two negative intervals if only one of them counts days.
   span: productions(`
-    {stamp} - {stamp} ; {span} {sign} {span} => to_microseconds(epoch_us($1 $2 $3)) ; - {span} ; {span} * {few}`),
+    {stamp} - {stamp} => to_microseconds(epoch_us($1 - $2)) ; {span} {sign} {span} ; - {span} ; {span} * {few}`),
 };
 
 /** Aggregates that pick among their values, so that they have the sort `T` of their argument. */
