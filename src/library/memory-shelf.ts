@@ -20,7 +20,7 @@ export class MemoryShelf implements Shelf {
 
   snapshot(): Snapshot {
     const pieces = new Map(this.pieces);
-    return { read: (id) => pieces.get(id)!, close: () => {} };
+    return { read: ({ id }) => pieces.get(id)!, close: () => {} };
   }
 
   receipt(): undefined {

@@ -1,3 +1,5 @@
+import type { Transaction } from 'lmdb';
+import { SwissaggError } from '../core/errors.ts';
 import type { Snapshot } from '../engine/live/shelf.ts';
 import type { Disk, Tables } from './disk.ts';
 
@@ -14,6 +16,7 @@ export class Chunks {
   /** The last chunks of staged pieces, which go out with the commit. A small piece has no others. */
   private readonly staged = new Map<number, Unwritten>();
   private readonly unwanted: Set<number>;
+  private readonly readers = new Set<Transaction>();
   private sweeping: Promise<void> | undefined;
   private lastId: number;
 
@@ -72,25 +75,39 @@ export class Chunks {
   snapshot(): Snapshot {
     const transaction = this.disk.beginReading();
     const { chunks } = this.disk.tables;
-    let isOpen = true;
+    const { readers } = this;
+    readers.add(transaction);
     return {
-      *read(id): Iterable<Uint8Array> {
-        for (let position = 0; isOpen; position++) {
+      *read({ id, bytes }): Iterable<Uint8Array> {
+        for (let [position, done] = [0, 0]; done < bytes; position++) {
+          if (!readers.has(transaction)) throw new SwissaggError('unavailable', 'The store has been closed.');
           const chunk = chunks.get([id, position], { transaction });
-          if (chunk === undefined) return;
+          if (chunk === undefined) {
+            throw new SwissaggError(
+              'storage_failed',
+              'The data directory is damaged. Restore it from a backup.',
+            );
+          }
+          done += chunk.length;
           yield chunk;
         }
       },
-      close(): void {
-        isOpen = false;
-        transaction.done();
-      },
+      close: () => this.endReading(transaction),
     };
+  }
+
+  /** A transaction must not outlive its database. */
+  closeSnapshots(): void {
+    for (const transaction of this.readers) this.endReading(transaction);
   }
 
   /** Waits until what was discarded is gone. */
   async settle(): Promise<void> {
     await this.sweeping;
+  }
+
+  private endReading(transaction: Transaction): void {
+    if (this.readers.delete(transaction)) transaction.done();
   }
 
   private async sweep(): Promise<void> {

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { checkName, type Definition, type Description, NAME, notFound } from '../core/aggregations.ts';
 import { SwissaggError } from '../core/errors.ts';
 import type { Engine } from '../engine/api.ts';
@@ -51,7 +50,8 @@ export class Store {
         );
         return true;
       }
-      if (existing.sql === sql && isDeepStrictEqual(existing.schema, schema)) return false;
+      // The order of the columns counts, since a query can refer to it.
+      if (existing.sql === sql && JSON.stringify(existing.schema) === JSON.stringify(schema)) return false;
       throw new SwissaggError(
         'conflict',
         `The aggregation ${name} exists with another ${existing.sql === sql ? 'schema' : 'query'}. Delete it, or choose another name.`,
@@ -116,6 +116,7 @@ export class Store {
       Promise.all([...this.ledgers.values()].map((ledger) => ledger.close(reason))),
     );
     await this.settle();
+    this.chunks.closeSnapshots();
     await this.disk.close();
   }
 

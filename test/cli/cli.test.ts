@@ -153,3 +153,16 @@ test('serve answers, logs, and exits with 0 on SIGTERM', async () => {
   child.kill('SIGTERM');
   expect(await once(child, 'exit')).toEqual([0, null]);
 });
+
+test('partial and merge carry states between this process and a service', async () => {
+  const remote = ['--url', (await startService()).url];
+  await run(['partial', 'small.arrows', ...SUMS, '-o', 'a.state']);
+  await run(['partial', 'dictionary.arrow', ...SUMS, '--buckets', '4', ...remote, '-o', 'b.state']);
+  await run(['merge', 'a.state', 'b.state', '--emit', 'state', ...remote, '-o', 'c.state']);
+  expect((await run(['merge', 'c.state', 'a.state'])).stdout).toBe('k,sum(v)\nZürich,4\na,18\n');
+  expect(await run(['merge', 'small.arrows'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('not a state'),
+  });
+  for (const name of ['a', 'b', 'c']) rmSync(join(folder, `${name}.state`));
+});

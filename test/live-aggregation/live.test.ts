@@ -1,5 +1,6 @@
 import { tableFromArrays } from 'apache-arrow';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { createEngine } from '../../src/index.ts';
 import { decodeResult, sharedEngine } from '../support/index.ts';
 
 const engine = await sharedEngine({ tiny: false });
@@ -150,6 +151,17 @@ test('looks keys up, follows appends, and lets go of its index when idle', async
   vi.advanceTimersByTime(31_000);
   await vi.waitFor(() => expect(engine.usage().heldBytes).toBe(0));
   expect(decodeResult(await live.lookup(tableFromArrays({ k: [0] }))).rows).toEqual([[0n, 'v39', true]]);
+});
+
+test('answers for more groups than fit its memory, though it cannot look them up', async () => {
+  const small = await createEngine({ threads: 1, memory: 64 * 2 ** 20 });
+  onTestFinished(() => small.close());
+  const live = small.open('SELECT k, var_pop(k) AS v, last(k) AS l GROUP BY k ORDER BY k DESC LIMIT 1');
+  await live.append(tableFromArrays({ k: Float64Array.from({ length: 800_000 }, (_, i) => i) }));
+  await expect(live.lookupRows([[1]])).rejects.toThrow('Lookups need every group in memory');
+  expect(await live.resultToRows()).toEqual([{ k: 799_999, v: 0, l: 799_999 }]);
+  await live.close();
+  await vi.waitFor(() => expect(small.usage().heldBytes).toBe(0), 30_000);
 });
 
 test('refuses work once it is closed', async () => {

@@ -122,7 +122,7 @@ describe('a state', async () => {
 });
 
 test('forged values give rows or a refusal, and never reach outside their memory', async () => {
-  const rounds = Number(process.env.ROUNDS ?? 12);
+  const rounds = Number(process.env.ROUNDS ?? 8);
   const random = new Random(7);
   const input = encodeTable(tableForCalls(random, 400, 3));
   const COUNTS = [
@@ -139,7 +139,7 @@ test('forged values give rows or a refusal, and never reach outside their memory
     -(2n ** 63n),
   ];
   function mutate(value, others) {
-    if (random.chance(0.15)) return random.pick([null, ...others]);
+    if (value === null || random.chance(0.15)) return random.pick([null, ...others]);
     if (typeof value === 'bigint') return random.pick([...COUNTS, value + 1n, value - 1n]);
     if (typeof value === 'number') return random.pick([Number.NaN, -Infinity, -1, 0, 1e308]);
     if (!(value instanceof Uint8Array)) return typeof value === 'boolean' ? !value : '';

@@ -134,6 +134,18 @@ test('removes what a crash left half written', async () => {
   expect(await inspect(directory)).toMatchObject({ chunkBytes: 0, loose: 0 });
 });
 
+test('says that a piece is missing, and never answers without it', async () => {
+  const directory = scratchDirectory();
+  await using(directory, async (store) => {
+    await store.create('a', { sql: 'SELECT sum(v)' });
+    for (const count of [1, 2]) await store.ledger('a').append(ones(count));
+  });
+  const disk = await Disk.open(directory);
+  await disk.write(({ chunks }) => chunks.remove([2, 0]));
+  await disk.close();
+  await expect(using(directory, rowsOf)).rejects.toThrow('damaged');
+});
+
 test('knows a key for at least a day and at most two, across restarts', async () => {
   const directory = scratchDirectory();
   vi.useFakeTimers({ toFake: ['Date'] });

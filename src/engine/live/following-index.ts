@@ -13,15 +13,22 @@ export class FollowingIndex {
   isOpen = true;
   private readonly engine: Engine;
   private readonly index: GroupIndex;
-  private readonly ticker = setInterval(() => this.tick(), TICK_MILLISECONDS).unref();
+  private readonly ticker: NodeJS.Timeout;
   private failure: unknown;
   private waiting = 0;
   private lookups = 0;
   private idleTicks = 0;
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, states: StoredStates) {
     this.engine = engine;
-    this.index = engine.openIndex();
+    try {
+      this.index = engine.openIndex();
+    } catch (error) {
+      states.close();
+      throw error;
+    }
+    this.ticker = setInterval(() => this.tick(), TICK_MILLISECONDS).unref();
+    this.follow(states);
   }
 
   /** Lookups that start from now on see these states. */

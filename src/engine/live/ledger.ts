@@ -89,6 +89,11 @@ export class Ledger {
     return this.bound;
   }
 
+  /** Of its stored states. */
+  get bytes(): number {
+    return total(this.tree.pieces, 'bytes');
+  }
+
   append(input: Input, { key, types, parsesText = false, ...options }: LedgerOptions = {}): Promise<Added> {
     return this.take(input, key, options, (execution, source) => {
       const bound = this.bound ?? types ?? bindToFirstInput(this.query, source.fields);
@@ -121,24 +126,19 @@ export class Ledger {
   }
 
   async lookup(keys: Input, { parsesText = false, ...options }: LedgerOptions = {}): Promise<Result> {
-    if (!this.index?.isOpen) {
-      const states = this.states();
-      this.index = new FollowingIndex(this.engine);
-      this.index.follow(states);
-    }
+    if (!this.index?.isOpen) this.index = new FollowingIndex(this.engine, this.states());
     return this.index.lookup(keys, options, parsesText);
   }
 
   /** All three are of one moment. Groups may have to be counted, which reads every key. */
   async measure(): Promise<Size> {
     this.closing.signal.throwIfAborted();
-    const { pieces } = this.tree;
-    const { rows } = this.journal.extent;
-    this.groups ??= this.countGroups(pieces).catch((error) => {
+    const [{ rows }, { bytes }] = [this.journal.extent, this];
+    this.groups ??= this.countGroups().catch((error) => {
       this.groups = undefined;
       throw error;
     });
-    return { rows, groups: await this.groups, bytes: total(pieces, 'bytes') };
+    return { rows, groups: await this.groups, bytes };
   }
 
   /** Waits for compaction to have nothing left to do. */
@@ -225,7 +225,8 @@ export class Ledger {
     return { input: input(), close: () => {} };
   }
 
-  private async countGroups(pieces: readonly Piece[]): Promise<number> {
+  private async countGroups(): Promise<number> {
+    const { pieces } = this.tree;
     if (pieces.length <= 1) return total(pieces, 'groups');
     const { input, close } = this.states();
     const result = await this.engine.internals

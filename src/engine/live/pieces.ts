@@ -14,7 +14,7 @@ export function readPieces(shelf: Shelf, pieces: readonly Piece[]): StoredStates
   const snapshot = shelf.snapshot();
   const start = firstRowOf(pieces);
   async function* chunks(): AsyncIterable<Uint8Array> {
-    for (const { id } of pieces) yield* snapshot.read(id);
+    for (const piece of pieces) yield* snapshot.read(piece);
   }
   return {
     input: chunks(),

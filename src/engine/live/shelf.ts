@@ -40,6 +40,6 @@ export interface Shelf {
 }
 
 export interface Snapshot {
-  read(id: number): Iterable<Uint8Array>;
+  read(piece: Piece): Iterable<Uint8Array>;
   close(): void;
 }

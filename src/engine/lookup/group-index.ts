@@ -17,6 +17,8 @@ import { keyPlan } from './key-plan.ts';
 import { ResidentTable, residentSpec } from './resident.ts';
 
 const DEFAULTS = parseQueryOptions();
+/** An index cannot spill, and must leave other queries room to work. */
+const MOST_OF_BUDGET = 3 / 4;
 
 /** States folded into a resident table. Lookups run side by side; a merge waits for them, and they for it. */
 export class ResidentIndex implements GroupIndex {
@@ -87,6 +89,7 @@ export class ResidentIndex implements GroupIndex {
     for await (const [batch, place] of states.batches()) {
       await table.add(batch, { ...place, firstRow: this.rows + place.firstRow });
       batch.release();
+      if (this.bytes > MOST_OF_BUDGET * this.session.budget) throw tooLarge();
     }
     states.verify(table.crew.checksum - this.checksum);
     this.checksum = table.crew.checksum;
@@ -144,4 +147,11 @@ export class ResidentIndex implements GroupIndex {
     };
     return new ArenaResult(session, { fields: prepared.fields, plan: query.plan, statistics }, [{ batches }]);
   }
+}
+
+function tooLarge(): SwissaggError {
+  return new SwissaggError(
+    'out_of_memory',
+    'Lookups need every group in memory, and these do not fit. Give the engine more, or read the whole result.',
+  );
 }

@@ -41,11 +41,15 @@ export class Exchange {
     this.upload = new Upload(request.raw, settings.maxBody);
   }
 
-  /** Waits for the request's turn. Call it once, before any work, also if no body is expected. */
-  async admit(): Promise<Body> {
+  /**
+   * Waits for the request's turn. Call it once, before any work, also if no body is expected.
+   * `storedBytes` is what the work will read besides its body.
+   */
+  async admit(storedBytes = 0): Promise<Body> {
     const { upload, gates } = this;
     // A body of unknown length streams if it can. Otherwise a look ahead may show that it is small.
-    const streams = upload.length === undefined ? gates.large.isOpen : upload.length > SMALL_BODY_BYTES;
+    const streams =
+      upload.length === undefined ? gates.large.isOpen : upload.length + storedBytes > SMALL_BODY_BYTES;
     this.join(streams ? gates.large : gates.small);
     if (!streams) {
       this.startUpload();

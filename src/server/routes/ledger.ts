@@ -100,7 +100,7 @@ export const ledger: Part = (app, { data, traffic }) => {
     traffic.serve(request, reply, async (exchange) => {
       const options = optionsFrom(request.query, exchange.signal);
       const [send, ledger] = await Promise.all([resultSender(request, reply), ledgerOf(request)]);
-      await exchange.admit();
+      await exchange.admit(ledger.bytes);
       await send(exchange, await ledger.read({ emit: 'rows' }, options));
     }),
   );
@@ -110,7 +110,7 @@ export const ledger: Part = (app, { data, traffic }) => {
       const options = optionsFrom(request.query, exchange.signal);
       const target = targetOf('state', request.query.buckets);
       const ledger = await ledgerOf(request);
-      await exchange.admit();
+      await exchange.admit(ledger.bytes);
       await stateSender(reply)(exchange, await ledger.read(target, options));
     }),
   );
