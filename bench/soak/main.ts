@@ -7,7 +7,7 @@ import { count } from '../options.ts';
 import { MACHINE } from '../report/results.ts';
 import { tableHead, tableRow } from '../report/tables.ts';
 import { MIB, Server } from '../served/server.ts';
-import { nextVisit } from './visits.ts';
+import { nextVisit, WARM_UP } from './visits.ts';
 
 // npm run bench:soak -- [--seconds N] [--rate N]: good and bad requests at N a second, while workers are killed.
 
@@ -23,6 +23,7 @@ const { values } = parseArgs({
 const [seconds, rate] = [count('seconds', values.seconds), count('rate', values.rate)];
 
 const server = await Server.start(availableParallelism(), MEMORY);
+await Promise.all(WARM_UP.map((visit) => visit(server, new Agent())));
 const deadline = performance.now() + 1000 * seconds;
 const outcomes = new Map<string, number>();
 

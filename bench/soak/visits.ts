@@ -96,6 +96,9 @@ const WEIGHTS: readonly [Visit, number][] = [
 
 const URN = WEIGHTS.flatMap(([visit, weight]) => Array<Visit>(weight).fill(visit));
 
+/** Run together, they touch as much of the arena as the run will. Those pages stay resident, and are no leak. */
+export const WARM_UP: readonly Visit[] = LARGE.flatMap((series) => Array<Visit>(4).fill(ask([series])));
+
 export function nextVisit(): Visit {
   return random.pick(URN);
 }
