@@ -115,6 +115,7 @@ test('a failure after the first batch breaks the connection', async () => {
       fields: result.fields,
       statistics: result.statistics,
       batches,
+      streams: () => result.streams(),
       release: () => result.release(),
     } as unknown as Result;
   });
