@@ -23,10 +23,15 @@ test.each([
   await expectValues(table, [...tryCasts(NUMBERS), 'a::tinyint', 'a::decimal(4,1)']);
 });
 
-test.each([decimal(18, 3, 64), decimal(22, 0), decimal(24, 4), decimal(38, 4), decimal(38, 20)])(
-  'a long %o becomes the same double as in DuckDB',
-  (a) =>
-    expectValues(randomTable({ a }, { range: 'full', edges: 0.2 }, 2000), ['a::double'], { tolerance: 0 }),
+test.each([
+  decimal(18, 3, 64),
+  decimal(22, 0),
+  decimal(24, 4),
+  decimal(38, 4),
+  decimal(38, 20),
+  decimal(38, 30),
+])('a long %o becomes the same double as in DuckDB', (a) =>
+  expectValues(randomTable({ a }, { range: 'full', edges: 0.2 }, 2000), ['a::double'], { tolerance: 0 }),
 );
 
 test('floats print their shortest digits', async () => {

@@ -121,3 +121,8 @@ test('FILTER raises no error on a row that a null has ruled out', async () => {
   const table = { a: column(TYPES.int32, [null, 1]), b: column(TYPES.int32, [0, 1]) };
   expect(await rowsOf(table, 'SELECT count(*) FILTER (WHERE a > 0 AND 1 // b = 1)')).toEqual([[1n]]);
 });
+
+test('cheap terms of a filter rule rows out before the others run', async () => {
+  const table = { s: column(TYPES.string, ['', '7']) };
+  expect(await rowsOf(table, "SELECT count(*) WHERE s::integer = 7 AND s <> ''")).toEqual([[1n]]);
+});

@@ -49,7 +49,9 @@ function evaluateCondition(condition: Expression, evaluate: Evaluate): I32 {
   if (condition.kind !== 'call' || (condition.name !== 'and' && condition.name !== 'or')) {
     return evaluate(condition).isTrue();
   }
-  const { name, args } = condition;
+  const { name } = condition;
+  // Cheap terms cannot fail, so they go first and spare the others their rows.
+  const args = condition.args.toSorted((a, b) => Number(isCheap(b)) - Number(isCheap(a)));
   const result = variable(evaluateCondition(args[0]!, evaluate));
   block((decided) => {
     for (const operand of args.slice(1)) {

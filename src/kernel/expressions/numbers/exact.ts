@@ -7,7 +7,7 @@ import {
   scaleOf,
   WORD_PRECISION,
 } from '../../../sql/typing/numbers.ts';
-import { choose, F64, type I32, i32, when } from '../../../wasm/index.ts';
+import { choose, F64, f64, type I32, i32, when } from '../../../wasm/index.ts';
 import { Int128, int128Variable } from '../../values/int128.ts';
 import { anyOf, type SqlValue } from '../../values/value.ts';
 import {
@@ -19,6 +19,7 @@ import {
   type Rounding,
   roundsAway,
 } from './integers.ts';
+import { exactProduct } from './pairs.ts';
 
 /** Whether the type's values fit a signed word. Arrow data can break a decimal's promise, so that is checked. */
 export function isNarrow(type: ExactType): boolean {
@@ -101,8 +102,9 @@ export function floatPowerOfTen(exponent: number): number {
   return Number(`1e${exponent}`);
 }
 
-/** Floats hold every integer up to this. */
+/** Floats hold every integer, and every power of ten, up to these. */
 const LAST_EXACT = 2n ** 53n;
+const LAST_EXACT_POWER = 22;
 
 export function exactToFloat(value: SqlValue): F64 {
   const type = value.type as ExactType;
@@ -117,20 +119,32 @@ export function exactToFloat(value: SqlValue): F64 {
       .mul(2 ** 128);
     return scaled(exceeds128Bits(value)!.select(high.add(wide.toF64U()), wide.toF64()));
   }
-  // Longer values are rounded in DuckDB's steps, so that they fall into the same groups.
-  const rounded = (digits: Int128): F64 => (isNarrow(type) ? digits.toF64() : byHalves(digits));
-  const inParts = (): F64 => {
-    if (scale <= 0 || scale > MAX_PRECISION) return scaled(rounded(wide));
-    const [whole, fraction] = wide.divide(Int128.constant(powerOfTen(scale)));
-    return rounded(whole).add(scaled(rounded(fraction)));
-  };
   const isLong = wide
     .fitsWord()
     .not()
     .or(isOutside(wide.low, -LAST_EXACT, LAST_EXACT));
-  return choose(F64, isLong, inParts, () => scaled(wide.low.toF64()));
+  const inFull = (): F64 => {
+    if (scale > 0) return nearestQuotient(wide, powerOfTen(scale));
+    return scaled(isNarrow(type) ? wide.toF64() : byHalves(wide));
+  };
+  return scale > LAST_EXACT_POWER ? inFull() : choose(F64, isLong, inFull, () => scaled(wide.low.toF64()));
 }
 
+/** Corrects the quotient of the rounded operands by what it leaves over, so that it is rounded only once. */
+function nearestQuotient(dividend: Int128, divisor: bigint): F64 {
+  const size = dividend.abs();
+  const [top, bottom] = [size.toF64U(), Number(divisor)];
+  const guess = top.div(bottom);
+  const product = exactProduct(guess, f64(bottom));
+  const rest = top
+    .sub(product.high)
+    .sub(product.low)
+    .add(size.sub(Int128.ofFloatU(top)).toF64())
+    .sub(guess.mul(Number(divisor - BigInt(bottom))));
+  return guess.add(rest.div(bottom)).copysign(dividend.high.toF64());
+}
+
+/** Rounds twice, as DuckDB does for a whole number, so that values fall into the same groups. */
 function byHalves({ low, high }: Int128): F64 {
   return high.eq(-1).select(low.xor(-1).toF64U().neg().sub(1), low.toF64U().add(high.toF64().mul(2 ** 64)));
 }
