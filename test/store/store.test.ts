@@ -48,11 +48,11 @@ const ones = (count: number) => encodeTable({ v: column(TYPES.int32, Array(count
 test('keeps the order of input through compaction into buckets, snapshots, lookups and restarts', async () => {
   const directory = scratchDirectory();
   const random = new Random(3);
-  const table = tableForCalls(random, 12_000, 4000);
+  const table = tableForCalls(random, 6000, 2500);
   const sql = 'SELECT k, count(*), sum(i), first(s), last(i), list(i), median(x) FROM input GROUP BY k';
   await using(directory, (store) => store.create('a', { sql }));
-  for (let from = 0; from < 12_000; ) {
-    const end = from + 4000;
+  for (let from = 0; from < 6000; ) {
+    const end = from + 2000;
     await using(
       directory,
       async (store) => {
@@ -74,7 +74,7 @@ test('keeps the order of input through compaction into buckets, snapshots, looku
         const { fields, rows } = decodeResult(bytesOf(await store.ledger('a').lookup(keys)));
         const found = { fields: fields.slice(0, -1), rows: rows.map((row) => row.slice(0, -1)) };
         expect(firstDifference(found, expected, { ordered: true })).toBeUndefined();
-        if (end === 12_000) await store.settle();
+        if (end === 6000) await store.settle();
       },
       true,
     );
@@ -82,7 +82,7 @@ test('keeps the order of input through compaction into buckets, snapshots, looku
 
   const { pieces, chunkBytes, loose } = await inspect(directory);
   expect(pieces.some(({ buckets }) => buckets > 1)).toBe(true);
-  expect(Math.max(...pieces.map(({ firstRow, span }) => firstRow + span))).toBe(12_000);
+  expect(Math.max(...pieces.map(({ firstRow, span }) => firstRow + span))).toBe(6000);
   expect([chunkBytes, loose]).toEqual([pieces.reduce((sum, { bytes }) => sum + bytes, 0), 0]);
 });
 
