@@ -1,6 +1,5 @@
 import type { Table } from 'apache-arrow';
 import { toChunks } from '../arrow/write/index.ts';
-import { SwissaggError } from '../core/errors.ts';
 import { parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
 import { checkSyntax } from '../sql/index.ts';

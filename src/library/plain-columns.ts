@@ -41,7 +41,10 @@ export function* encodeColumns(columns: readonly PlainColumn[], rows: number): I
   function* batches(): Iterable<{ rows: number; columns: ResultColumn[] }> {
     for (let from = 0; from < rows; from += BATCH_ROWS) {
       const to = Math.min(rows, from + BATCH_ROWS);
-      yield { rows: to - from, columns: columns.map(({ values }, i) => encode(fields[i]!.type, values.slice(from, to))) };
+      yield {
+        rows: to - from,
+        columns: columns.map(({ values }, i) => encode(fields[i]!.type, values.slice(from, to))),
+      };
     }
   }
   yield* writeIpc(fields, batches());
@@ -68,7 +71,11 @@ function buffers(type: DataType, values: readonly unknown[]): Pick<ResultColumn,
   if (type === BOOLEAN) return { values: bitmap(values) };
   if (type === FLOAT64) return { values: bytesOf(new Float64Array(values as number[])) };
   if (type !== STRING && type !== BINARY) {
-    return { values: bytesOf(new BigInt64Array(values.map((value) => BigInt((value as bigint | Date)?.valueOf() ?? 0)))) };
+    return {
+      values: bytesOf(
+        new BigInt64Array(values.map((value) => BigInt((value as bigint | Date)?.valueOf() ?? 0))),
+      ),
+    };
   }
   const items = values.map((value) => (value instanceof Uint8Array ? value : String(value ?? '')));
   const offsets = new Int32Array(items.length + 1);

@@ -13,7 +13,14 @@ const NUMERAL = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 const WHOLE = /^\s*[-+]?\d+\s*$/;
 
 /** Aggregates that take text but compare it, with the position of the argument that they compare. */
-const COMPARING: Readonly<Record<string, number>> = { min: 0, max: 0, median: 0, quantile_disc: 0, arg_min: 1, arg_max: 1 };
+const COMPARING: Readonly<Record<string, number>> = {
+  min: 0,
+  max: 0,
+  median: 0,
+  quantile_disc: 0,
+  arg_min: 1,
+  arg_max: 1,
+};
 
 /** Plain arrays or objects, as input. */
 export class PlainRows {
@@ -24,7 +31,10 @@ export class PlainRows {
     this.rows = [...rows];
     this.length = this.rows.length;
     if (this.rows.some((row) => typeof row !== 'object' || row === null)) {
-      throw new SwissaggError('invalid_value', 'Each row must be an array or an object. For one row, write [row].');
+      throw new SwissaggError(
+        'invalid_value',
+        'Each row must be an array or an object. For one row, write [row].',
+      );
     }
   }
 
@@ -47,7 +57,9 @@ export class PlainRows {
     return columns.map(({ name, type, values, isNumerals }, position) => {
       if (!isNumerals) return { name, type };
       // A null suits every function, so each column is judged by itself.
-      const alone = columns.map((other, i) => (other.isNumerals && i !== position ? { ...other, type: NULL } : other));
+      const alone = columns.map((other, i) =>
+        other.isNumerals && i !== position ? { ...other, type: NULL } : other,
+      );
       const isText = values.some((value) => typeof value === 'string') && suitsText(query, alone, position);
       return { name, type: isText ? STRING : needsExactness(values) ? INT64 : FLOAT64 };
     });
@@ -56,13 +68,16 @@ export class PlainRows {
   private names(): string[] {
     const names = new Set<string>();
     for (const row of this.rows) {
-      for (const key of Array.isArray(row) ? row.keys() : Object.keys(row)) names.add(typeof key === 'number' ? `column${key}` : key);
+      for (const key of Array.isArray(row) ? row.keys() : Object.keys(row))
+        names.add(typeof key === 'number' ? `column${key}` : key);
     }
     return [...names];
   }
 
   private valuesOf(name: string, position: number): unknown[] {
-    return this.rows.map((row) => (Array.isArray(row) ? row[position] : (row as Record<string, unknown>)[name]));
+    return this.rows.map((row) =>
+      Array.isArray(row) ? row[position] : (row as Record<string, unknown>)[name],
+    );
   }
 }
 
@@ -72,7 +87,10 @@ function isNumeral(value: unknown): boolean {
 
 /** Whole numbers, of which a double would round some. */
 function needsExactness(values: readonly unknown[]): boolean {
-  return values.every((value) => WHOLE.test(String(value))) && !values.every((value) => Number.isSafeInteger(Number(value)));
+  return (
+    values.every((value) => WHOLE.test(String(value))) &&
+    !values.every((value) => Number.isSafeInteger(Number(value)))
+  );
 }
 
 function suitsText(query: Query, fields: readonly InputField[], position: number): boolean {

@@ -17,7 +17,8 @@ export function fromPositional(query: Query | PositionalQuery): Query {
   if (typeof query !== 'object' || query === null) return query;
   const { by = [], aggregators, ...others } = query as PositionalQuery;
   if (aggregators === undefined && [by].flat().every((key) => typeof key !== 'number')) return query as Query;
-  if ('agg' in others) throw new SwissaggError('invalid_query', 'With positions, give aggregators instead of agg.');
+  if ('agg' in others)
+    throw new SwissaggError('invalid_query', 'With positions, give aggregators instead of agg.');
   return { ...others, by: [by].flat().map(column), agg: [aggregators ?? []].flat().map(call) };
 }
 
@@ -34,6 +35,9 @@ function call(aggregator: string): string {
     );
   }
   const columns = positions.match(/\d+/g)?.map(column) ?? ['*'];
-  const constants = parameter === undefined ? [] : [NUMBER.test(parameter) ? parameter : `'${parameter.replaceAll("'", "''")}'`];
+  const constants =
+    parameter === undefined
+      ? []
+      : [NUMBER.test(parameter) ? parameter : `'${parameter.replaceAll("'", "''")}'`];
   return `${name}(${[...columns, ...constants].join(', ')})`;
 }

@@ -1,4 +1,3 @@
-import type { Transaction } from 'lmdb';
 import { SwissaggError } from '../core/errors.ts';
 import type { Snapshot } from '../engine/live/shelf.ts';
 import type { Disk, Tables } from './disk.ts';
@@ -16,7 +15,7 @@ export class Chunks {
   /** The last chunks of staged pieces, which go out with the commit. A small piece has no others. */
   private readonly staged = new Map<number, Unwritten>();
   private readonly unwanted: Set<number>;
-  private readonly readers = new Set<Transaction>();
+  private readonly snapshots = new Set<Snapshot>();
   private sweeping: Promise<void> | undefined;
   private lastId: number;
 
@@ -75,12 +74,11 @@ export class Chunks {
   snapshot(): Snapshot {
     const transaction = this.disk.beginReading();
     const { chunks } = this.disk.tables;
-    const { readers } = this;
-    readers.add(transaction);
-    return {
+    const { snapshots } = this;
+    const snapshot: Snapshot = {
       *read({ id, bytes }): Iterable<Uint8Array> {
         for (let [position, done] = [0, 0]; done < bytes; position++) {
-          if (!readers.has(transaction)) throw new SwissaggError('unavailable', 'The store has been closed.');
+          if (!snapshots.has(snapshot)) throw new SwissaggError('unavailable', 'The store has been closed.');
           const chunk = chunks.get([id, position], { transaction });
           if (chunk === undefined) {
             throw new SwissaggError(
@@ -92,22 +90,22 @@ export class Chunks {
           yield chunk;
         }
       },
-      close: () => this.endReading(transaction),
+      close(): void {
+        if (snapshots.delete(snapshot)) transaction.done();
+      },
     };
+    snapshots.add(snapshot);
+    return snapshot;
   }
 
   /** A transaction must not outlive its database. */
   closeSnapshots(): void {
-    for (const transaction of this.readers) this.endReading(transaction);
+    for (const snapshot of this.snapshots) snapshot.close();
   }
 
   /** Waits until what was discarded is gone. */
   async settle(): Promise<void> {
     await this.sweeping;
-  }
-
-  private endReading(transaction: Transaction): void {
-    if (this.readers.delete(transaction)) transaction.done();
   }
 
   private async sweep(): Promise<void> {

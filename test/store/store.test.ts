@@ -111,6 +111,8 @@ test('leaves nothing of an append that is large and not committed, or of a delet
     expect(await store.describe('a')).toMatchObject({ rows: 300_000, groups: 300_000 });
     const late = expect(ledger.append(large(2))).rejects.toMatchObject({ code: 'not_found' });
     const snapshot = rowsOf(store);
+    // It shares LMDB's transaction with the first, and ends before it.
+    await expect(ledger.read({ emit: 'rows' }, { signal: AbortSignal.abort() })).rejects.toThrow('cancelled');
     await store.delete('a');
     await late;
     expect((await snapshot).rows).toHaveLength(300_000);
