@@ -57,7 +57,19 @@ test.each([
   expectRight(sql, engine.aggregate(bytes, sql, { partial })),
 );
 
-test('so do its states', async () => {
+test('so do values of every layout', async () => {
+  const names = ['boolean', 'int8', 'uint64', 'float32', 'decimal128', 'timestampUs', 'uuid'];
+  const columns = names.map((name) => [
+    name,
+    randomColumn(random, TYPES[name], 6000, { nulls: 0.1, edges: 0.05 }),
+  ]);
+  const data = Object.fromEntries(columns);
+  const calls = names.map((name) => `quantile_disc("${name}", 0.3), count(DISTINCT "${name}")`);
+  const sql = `SELECT ${calls}, count(DISTINCT NULL), quantile_disc(NULL, 0.5) IS NULL FROM input`;
+  await expectRight(sql, engine.aggregate(encodeTable(data), sql), data);
+});
+
+test('so do merged states', async () => {
   const sql = 'SELECT k, median(x), count(DISTINCT i) FROM input GROUP BY k';
   await expectRight(sql, engine.merge(await engine.partial(bytes, sql)));
 });
