@@ -9,7 +9,7 @@ export const CALLS = `
   any_value(d); arg_min(s, i); arg_max(t, s); list(i); list(s); string_agg(s, '|'); median(x); median(s);
   quantile_cont(i, 0.3); quantile_disc(d, 0.9); mode(i); mode(s); approx_count_distinct(s);
   approx_quantile(x, 0.9); count(DISTINCT i); sum(DISTINCT i); list(DISTINCT s); string_agg(DISTINCT s);
-  first(s) FILTER (WHERE b); sum(i) FILTER (WHERE x > 0)`
+  last(s ORDER BY i DESC, b); list(i ORDER BY s); string_agg(s ORDER BY b); first(s) FILTER (WHERE b); sum(i) FILTER (WHERE x > 0)`
   .split(';')
   .map((call) => call.trim());
 
