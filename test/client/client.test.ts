@@ -34,6 +34,26 @@ function busyAtFirst(times: number) {
   return { attempts, wrap };
 }
 
+test('what is not Arrow bytes is refused, and a failure to open the input is its own', async () => {
+  const client = createClient({ url: (await startService()).url });
+  for (const input of [
+    'small.arrow',
+    { path: 'small.arrow' },
+    [{ k: 'a' }],
+    Readable.from([SMALL, 'text']),
+  ]) {
+    await expect(client.aggregate(input as never, SUMS)).rejects.toMatchObject({
+      code: 'not_arrow',
+      message: expect.stringContaining('createReadStream'),
+    });
+  }
+  const failure = new Error('No such file');
+  const open = () => {
+    throw failure;
+  };
+  await expect(client.aggregate(open, SUMS)).rejects.toBe(failure);
+});
+
 test('every kind of input gives the same rows', async () => {
   const client = createClient({ url: (await startService({ token: 'sesame' })).url, token: 'sesame' });
   const copy = new Uint8Array(SMALL);
@@ -43,6 +63,7 @@ test('every kind of input gives the same rows', async () => {
     new Blob([copy]),
     tableFromIPC(SMALL),
     Readable.from([SMALL]),
+    [SMALL.subarray(0, 9), SMALL.subarray(9)],
     () => reusedChunks(SMALL),
   ];
   for (const input of inputs) expect(await client.aggregateToRows(input, SUMS)).toEqual(ROWS);
