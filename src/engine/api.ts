@@ -7,7 +7,14 @@ import type { Plan } from '../sql/plan.ts';
 import type { Internals } from './execution.ts';
 
 /** Arrow IPC, stream or file: whole, on disk, or in chunks that are not kept once the next is asked for. */
-export type Input = Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | Table | { readonly path: string };
+export type Input =
+  | Uint8Array
+  | ArrayBuffer
+  | Blob
+  | readonly Uint8Array[]
+  | AsyncIterable<Uint8Array>
+  | Table
+  | { readonly path: string };
 
 export interface EngineOptions {
   /** By default, as many as there are processors. */

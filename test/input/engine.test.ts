@@ -38,6 +38,13 @@ test.each([
   expect(rows.map(([key, count]) => [String(key), count])).toEqual(Object.entries(counts));
 });
 
+test('an array of streams and a Blob are read like their bytes', async () => {
+  const stream = new Uint8Array(join(CODED, entries('p'), indices(0, 0)));
+  for (const input of [[stream, stream], new Blob([stream, stream])]) {
+    expect(decodeResult(await (await sharedEngine()).aggregate(input, COUNTS)).rows).toEqual([['p', 4n]]);
+  }
+});
+
 test('offsets past 4 GiB are followed in a file on disk', async () => {
   const int64s = (...values: number[]) => new Uint8Array(BigInt64Array.from(values, BigInt).buffer);
   const hole = 2 ** 32 - 4;

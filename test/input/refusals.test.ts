@@ -159,6 +159,8 @@ describe('what is not Arrow', () => {
     ['gzip', gzipSync(TEXT)],
     ['zip', Buffer.from('PK\x03\x04\x14\0\0\0')],
     ['multipart', Buffer.from('------------------------d74496d66958873e\r\n')],
+    ['the name of a file', Buffer.from('data/jan 2025.feather')],
+    ['CSV', Buffer.from('file\nsample.arrow')],
     ['base64', Buffer.from(Buffer.from(TEXT).toString('base64'))],
     ['decoded as text', Buffer.from(Buffer.from(TEXT).toString())],
     ['unknown binary', Buffer.alloc(100)],
@@ -167,6 +169,7 @@ describe('what is not Arrow', () => {
 
   test.each([
     ['a string', 'flights.arrow', 'not_arrow'],
+    ['an array of rows', [{ city: 'Oslo' }], 'not_arrow'],
     ['a directory', { path: tmpdir() }, 'not_arrow'],
     ['a missing file', { path: `${tmpdir()}/no/such.arrow` }, 'not_found'],
   ])('%s is no input', (_, input, code) => expect(readBack(input)).rejects.toMatchObject({ code }));

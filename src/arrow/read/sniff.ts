@@ -37,6 +37,7 @@ const TEXT_FORMATS: readonly (readonly [RegExp, name: string, remedy: string])[]
     'HTML or XML',
     'If it was downloaded, it may be an error page in place of the data.',
   ],
+  [/^[ -~]+\.(arrows?|feather|ipc|state)$/, 'the name of a file', 'Send its bytes, as curl -T does.'],
   [/^([\t\n\r -~\x80-\xfe]+$|\xff\xfe)/, 'CSV or other text', CONVERT],
 ];
 

@@ -53,6 +53,8 @@ export async function reading<T>(
 async function openMessages(session: Session, input: Input, cleanups: Cleanup[]): Promise<Messages> {
   if (input instanceof Uint8Array) return openStore(new MemoryStore(input));
   if (input instanceof ArrayBuffer) return openStore(new MemoryStore(new Uint8Array(input)));
+  if (input instanceof Blob) return openChunks(session, input.stream(), cleanups);
+  if (Array.isArray(input)) return openChunks(session, oneByOne(input), cleanups);
   if (typeof input === 'object' && input !== null) {
     // Before the path, which Node's file streams have too.
     if (Symbol.asyncIterator in input) return openChunks(session, input, cleanups);
@@ -61,8 +63,12 @@ async function openMessages(session: Session, input: Input, cleanups: Cleanup[])
   }
   throw new SwissaggError(
     'not_arrow',
-    'The input must be Arrow IPC bytes, an async iterable of them, a Table, or { path } for a file.',
+    'The input must be Arrow IPC bytes, an array or async iterable of them, a Blob, a Table, or { path } for a file.',
   );
+}
+
+async function* oneByOne(chunks: readonly Uint8Array[]): AsyncIterable<Uint8Array> {
+  yield* chunks;
 }
 
 function openStore(store: Store): Messages | Promise<Messages> {
