@@ -6,7 +6,8 @@ import { COMMANDS } from './commands/index.ts';
 import { commandHelp, overview } from './help.ts';
 import { harmless } from './terminal.ts';
 
-const [name = '', ...args] = process.argv.slice(2);
+const words = process.argv.slice(2);
+const [name = '', ...args] = words[0] === 'help' ? [...words.slice(1), '--help'] : words;
 const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
 
 // The reader has all that it wants, as with `| head`.
@@ -25,6 +26,11 @@ try {
 
 async function run(command: Command, summary: string): Promise<void> {
   const options = { ...parseOptions(command.flags), help: { type: 'boolean', short: 'h' } } as const;
+  // parseArgs would suggest that an unknown flag is a file's name.
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    if (token.kind === 'option' && !Object.hasOwn(options, token.name))
+      throw new UsageError(`There is no flag ${token.rawName}.`);
+  }
   const { values, positionals, tokens } = parseArgs({
     args,
     options,
@@ -47,7 +53,7 @@ async function run(command: Command, summary: string): Promise<void> {
 async function runWithoutCommand(): Promise<void> {
   if (name === '--version' || name === '-v')
     console.log((await import('../core/manifest.ts')).MANIFEST.version);
-  else if (name === '--help' || name === '-h' || name === 'help') process.stdout.write(overview(COMMANDS));
+  else if (name === '--help' || name === '-h') process.stdout.write(overview(COMMANDS));
   else
     throw new UsageError(
       `${name ? `There is no command '${name}'` : 'No command was given'}. The commands are ${Object.keys(COMMANDS).join(', ')}.`,
