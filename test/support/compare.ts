@@ -56,7 +56,7 @@ export function sortRows(rows: readonly Row[], types: readonly DataType[] = []):
   const rank = (at: number): number => Number(types[at]?.kind === 'float');
   const positions = [...(rows[0] ?? []).keys()].sort((a, b) => rank(a) - rank(b));
   const isRounding = (a: Row, b: Row, at: number): boolean =>
-    rank(at) === 1 && close(a[at] as Value, b[at] as Value, 1e-10);
+    rank(at) === 1 && Math.abs(Number(a[at]) / Number(b[at]) - 1) < 1e-10;
   return rows.toSorted((a, b) => {
     const clear = positions.find(
       (at) => compareValues(a[at] as Value, b[at] as Value) !== 0 && !isRounding(a, b, at),

@@ -48,5 +48,7 @@ export function typeCall(name: string, args: readonly Expression[]): Expression 
   const typed = args.length >= fewest && args.length <= most ? rule.type(mainName, ...args) : undefined;
   if (typed !== undefined) return typed;
   const given = args.map(({ type }) => typeName(type)).join(', ');
-  throw mismatch(`${name} takes ${rule.takes}, but was given (${given}).`);
+  throw mismatch(
+    `${name === 'negate' ? 'A minus sign' : name} takes ${rule.takes}, but was given (${given}).`,
+  );
 }
