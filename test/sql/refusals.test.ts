@@ -38,6 +38,7 @@ const REFUSALS: Record<string, [Query, string][]> = {
   unknown_column: [
     ['SELECT max(tme)', 'no column tme. Close names: time'],
     ['SELECT max(flight_date)', 'Close names: "Flight Date"'],
+    ['SELECT count(*) WHERE s = "Zurich"', 'single quotes'],
     ['SELECT max(nothing)', 'It has a, b, c, x, s, ok, time, "order"'],
     ['SELECT max(user.contry)', 'The struct user has no field contry. Close names: country'],
     ['SELECT max(other.a) FROM input', 'no column other.a'],

@@ -186,5 +186,7 @@ function unknownMember(
       : `It has ${list(names.slice(0, LISTED_COLUMNS)) || 'none'}${more}`;
   const lack =
     owner.path.length === 0 ? 'The input has no column' : `The struct ${show(owner.names)} has no field`;
-  return errorAt(at, 'unknown_column', `${lack} ${show(parts)}. ${remedy}`);
+  const mayBeText = owner.path.length === 0 && parts.length === 1 && close.length === 0;
+  const hint = mayBeText ? '. If it is text, put it in single quotes' : '';
+  return errorAt(at, 'unknown_column', `${lack} ${show(parts)}. ${remedy}${hint}`);
 }
