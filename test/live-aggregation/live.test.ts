@@ -11,6 +11,15 @@ function open(...args: Parameters<typeof engine.open>) {
   return live;
 }
 
+test('a state is not appended as rows', async () => {
+  const live = open('SELECT city, count(*) AS n GROUP BY city');
+  await live.appendRows([{ city: 'Oslo' }, { city: 'Oslo' }]);
+  const state = await live.state();
+  await expect(live.append(state)).rejects.toThrow('The input is a state');
+  await live.merge([state, state]);
+  expect(await live.resultToRows()).toEqual([{ city: 'Oslo', n: 6 }]);
+});
+
 test('takes objects, and what was read stays as it was', async () => {
   const live = open('SELECT city, count(*) AS n, avg(price) AS price GROUP BY city ORDER BY city');
   expect(await live.resultToRows()).toEqual([]);

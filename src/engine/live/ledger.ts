@@ -5,6 +5,7 @@ import type { Engine, Input, Result, Statistics } from '../api.ts';
 import type { BoundQuery } from '../bound-query.ts';
 import type { Execution } from '../execution.ts';
 import type { Source } from '../input/source.ts';
+import { isState } from '../states/header.ts';
 import { StateReader } from '../states/reader.ts';
 import type { Target } from '../target.ts';
 import { Compactor } from './compactor.ts';
@@ -96,6 +97,7 @@ export class Ledger {
 
   append(input: Input, { key, types, parsesText = false, ...options }: LedgerOptions = {}): Promise<Added> {
     return this.take(input, key, options, (execution, source) => {
+      if (isState(source.metadata)) throw stateAsRows();
       const bound = this.bound ?? types ?? bindToFirstInput(this.query, source.fields);
       return [bound, execution.append(source, bound, { wantsFingerprint: key !== undefined, parsesText })];
     });
@@ -235,6 +237,13 @@ export class Ledger {
     result.release();
     return result.statistics.groups;
   }
+}
+
+function stateAsRows(): SwissaggError {
+  return new SwissaggError(
+    'type_mismatch',
+    'The input is a state, and appending it would count each of its groups as one row. Merge it instead: over HTTP, post it to …/state.',
+  );
 }
 
 function untyped(): SwissaggError {

@@ -69,6 +69,10 @@ export function writeHeader({
   );
 }
 
+export function isState(metadata: ReadonlyMap<string, string>): boolean {
+  return metadata.has(`${PREFIX}seal`);
+}
+
 export function readHeader(metadata: ReadonlyMap<string, string>): StateHeader {
   const entries: Entries = Object.fromEntries(
     [...SEALED, 'seal'].map((name) => [name, metadata.get(PREFIX + name)]),
