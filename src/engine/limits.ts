@@ -11,6 +11,8 @@ export interface Limits {
   /** The largest tables that a lane aggregates rows in. Past them, partitioning first is quicker. */
   readonly tableBytes: number;
   readonly directBytes: number;
+  /** A table up to this size needs no early loads. */
+  readonly cachedBytes: number;
   /** Rows that a lane scatters before it tries a table again. */
   readonly patience: number;
   /** Records that may pile up before the partitions are folded, however few the groups. */
@@ -29,12 +31,13 @@ export const LIMITS: Limits = {
   morselRows: 16_384,
   taskRows: 2 ** 19,
   taskBytes: 4 * MIB,
-  inlineWork: 2 ** 19,
+  inlineWork: 2 ** 21,
   firstSlots: 4096,
-  tableBytes: 2 * MIB,
-  directBytes: 8 * MIB,
+  tableBytes: +(process.env.TB ?? 2) * MIB,
+  directBytes: +(process.env.DB ?? 8) * MIB,
+  cachedBytes: +(process.env.CB ?? 1) * MIB,
   patience: 2 ** 21,
-  pendingBytes: 64 * MIB,
+  pendingBytes: 48 * MIB,
   foldBytes: 4 * MIB,
   batchRows: 65_536,
   batchBytes: 8 * MIB,
@@ -50,6 +53,7 @@ export const TINY_LIMITS: Limits = {
   firstSlots: 32,
   tableBytes: 4096,
   directBytes: 16_384,
+  cachedBytes: 2048,
   patience: 512,
   pendingBytes: 6 * MIB,
   foldBytes: 16_384,

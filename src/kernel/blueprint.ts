@@ -73,6 +73,7 @@ export class Blueprint {
         type: key.type,
         nullable: spec.role !== undefined || this.isNullable(key) || this.isLeftOut(i),
         longest: isResident || spec.keyMode === 'serialized' ? UNPACKED : this.longestOf(key),
+        uniform: key.type.kind === 'fixedBinary' || (key.kind === 'column' && spec.shape.columns[key.index]!.uniform),
       })),
       ...(plan.groupingSets ? [{ type: INT32, nullable: false, longest: 0 }] : []),
       ...(spec.role === 'rest' ? [{ type: BOOLEAN, nullable: false, longest: 0 }] : []),

@@ -1,8 +1,7 @@
-import { block, type I32, i32, increment, trap, variable, when } from '../wasm/index.ts';
+import { block, type I32, i32, increment, type Jump, trap, uint8, variable, when } from '../wasm/index.ts';
 import type { Blueprint } from './blueprint.ts';
 import { frameCells } from './frame.ts';
 import type { Payload } from './groups/state.ts';
-import type { Key } from './keys/layout.ts';
 import { exportLoop, type Feed, fuse, mapFeed, type Sink } from './loop.ts';
 import { exportOutput, finishedGroups } from './output/rows.ts';
 import { type Entry, records, scatter } from './partitions/scatter.ts';
@@ -30,17 +29,27 @@ export const measureKeys: Kernel = (blueprint) =>
 
 export const aggregateDirect: Kernel = (blueprint) =>
   fuse('aggregateDirect', rowsOf(blueprint), (row, pause) =>
-    blueprint.state.apply(blueprint.direct!.find(row.codes(), pause), row.payload()),
+    blueprint.state.apply(blueprint.state.at(blueprint.direct!.find(row.codes(), pause)), row.payload()),
   );
+
+export const touchDirect: Kernel = (blueprint) =>
+  touch(rowsOf(blueprint), (row, pause) => uint8.load(blueprint.direct!.find(row.codes(), pause)));
 
 export const insertRows: Kernel = (blueprint) =>
   fuse('insertRows', inputEntries(blueprint), toTable(blueprint));
 
-/** The same for a sparse table. It is quicker, but twice the code. */
-export const aggregateRows: Kernel = (blueprint) =>
-  fuse('aggregateRows', inputEntries(blueprint), toTable(blueprint), ({ key, payload }, decline) =>
-    applyAt(blueprint, blueprint.table.findAtHome(key, blueprint.keys.hash(key), decline), payload),
+/** The same for a sparse table, where keys lie within `reach` slots of home. It is quicker, but twice the code. */
+function intoSparseTable(name: string, blueprint: Blueprint, feed: Feed<Entry>, reach: 1 | 2): void {
+  fuse(name, feed, toTable(blueprint), ({ key, payload }, decline) =>
+    applyAt(blueprint, blueprint.table.findAtHome(key, blueprint.keys.hash(key), reach, decline), payload),
   );
+}
+
+export const aggregateFewGroups: Kernel = (blueprint) =>
+  intoSparseTable('aggregateFewGroups', blueprint, inputEntries(blueprint), 1);
+
+export const aggregateRows: Kernel = (blueprint) =>
+  intoSparseTable('aggregateRows', blueprint, inputEntries(blueprint), 2);
 
 /** Frequent keys are in the table already. The rest are scattered, and counted. */
 export const aggregateOrScatterRows: Kernel = (blueprint) =>
@@ -70,10 +79,7 @@ export const scatterRows: Kernel = (blueprint) =>
   fuse('scatterRows', inputEntries(blueprint), toPartitions(blueprint));
 
 export const touchRows: Kernel = (blueprint) =>
-  touch(
-    blueprint,
-    mapFeed(rowsOf(blueprint), (row) => ({ key: blueprint.keys.pack(row.keys()) })),
-  );
+  touch(rowsOf(blueprint), (row) => blueprint.table.touch(blueprint.keys.hash(blueprint.keys.pack(row.keys()))));
 
 // Direct tables
 
@@ -143,7 +149,14 @@ export const foldRecords: Record<Payload['kind'], Kernel> = forEachKind((bluepri
   }),
 );
 
-export const touchRecords: Record<Payload['kind'], Kernel> = forEachKind(touch);
+/** For records that nearly always find their key. */
+export const foldRepeats: Record<Payload['kind'], Kernel> = forEachKind((blueprint, feed) =>
+  intoSparseTable('foldRepeats', blueprint, feed, 2),
+);
+
+export const touchRecords: Record<Payload['kind'], Kernel> = forEachKind(({ table, keys }, feed) =>
+  touch(feed, ({ key }) => table.touch(keys.hash(key))),
+);
 
 const reshapers = new WeakMap<Blueprint, Record<Payload['kind'], Kernel>>();
 
@@ -191,10 +204,10 @@ function insertEmptyGroup(blueprint: Blueprint): I32 {
 }
 
 /** Early loads: WebAssembly has no prefetch, so a pass of plain loads runs ahead of the probes. */
-function touch({ table, keys }: Blueprint, feed: Feed<{ readonly key: Key }>): void {
+function touch<Item>(feed: Feed<Item>, load: (item: Item, pause: Jump) => I32): void {
   exportLoop('touch', feed, (loop) => {
     const loaded = variable(i32(0));
-    loop(({ key }) => increment(loaded, table.touch(keys.hash(key))));
+    loop((item, pause) => increment(loaded, load(item, pause)));
     frameCells().tally.set(loaded.get());
   });
 }

@@ -14,6 +14,8 @@ export interface ColumnShape {
   readonly nullEntries: boolean;
   /** No string is longer. Tracked only for columns that keys are made of. */
   readonly longest: number;
+  /** None is shorter either, as with codes and ids, so its offsets need not be read. */
+  readonly uniform?: boolean;
 }
 
 export const MANY_ROWS = 2 ** 31;
@@ -26,12 +28,15 @@ export function covers(shape: Shape, other: Shape): boolean {
   return (
     (shape.manyRows || !other.manyRows) &&
     shape.columns.every((column, i) => {
-      const { nullRows, nullEntries, longest } = other.columns[i]!;
-      return (
-        (column.nullRows || !nullRows) && (column.nullEntries || !nullEntries) && column.longest >= longest
-      );
+      const { nullRows, nullEntries } = other.columns[i]!;
+      const coversNulls = (column.nullRows || !nullRows) && (column.nullEntries || !nullEntries);
+      return coversNulls && coversLengths(column, other.columns[i]!);
     })
   );
+}
+
+function coversLengths(column: ColumnShape, { longest, uniform = false }: ColumnShape): boolean {
+  return column.uniform ? uniform && longest === column.longest : longest <= column.longest;
 }
 
 /** The longest string that takes as many words as one of this length, with its length in the last byte. */
@@ -45,10 +50,12 @@ export function widen(shape: Shape, other: Shape, generously: boolean): Shape {
     manyRows: shape.manyRows || other.manyRows,
     columns: shape.columns.map((column, i) => {
       const { nullRows, nullEntries, longest } = other.columns[i]!;
+      const longer = generously ? UNPACKED : roomyLength(Math.max(longest, column.longest));
       return {
+        ...column,
         nullRows: column.nullRows || nullRows || generously,
         nullEntries: column.nullEntries || nullEntries,
-        longest: longest <= column.longest ? column.longest : generously ? UNPACKED : roomyLength(longest),
+        ...(!coversLengths(column, other.columns[i]!) && { longest: longer, uniform: false }),
       };
     }),
   };

@@ -21,7 +21,7 @@ const CAREFUL_WIDENINGS = 4;
 /** Partitions that are folded to learn whether folding the rest is worth it. All are alike. */
 const SAMPLE = 4;
 /** Records may grow to this many times the groups in them, so that each is folded a bounded number of times. */
-const PENDING_FACTOR = 3;
+const PENDING_FACTOR = 6;
 
 /** What a lane may count on when the input has not ended yet. */
 const LONG_INPUT_ROWS = 2 ** 19;
@@ -124,7 +124,7 @@ export class Aggregation {
       expectedRows: hasEnded ? backlog.rows : LONG_INPUT_ROWS,
       heapBytes: session.budget / (8 * session.threads),
     };
-    const spec = this.queries.specFor(query, this.firstShape(hasEnded), tuning);
+    const spec = this.queries.specFor(query, this.firstShape(hasEnded && backlog.rows <= session.limits.morselRows), tuning);
     const inline = hasEnded && query.workFor(backlog.rows, backlog.bytes) < session.limits.inlineWork;
     const crew = new Crew(session, spec, options, inline);
     this.team = { crew, stock: new Stock(session, crew) };
@@ -140,7 +140,7 @@ export class Aggregation {
     if (!isLittle) return shape;
     return {
       ...shape,
-      columns: shape.columns.map((column) => ({ ...column, longest: roomyLength(column.longest) })),
+      columns: shape.columns.map((column) => ({ ...column, longest: roomyLength(column.longest), uniform: false })),
     };
   }
 
@@ -180,7 +180,8 @@ export class Aggregation {
     const before = sampleBytes();
     await this.compact(sample);
     const after = sampleBytes();
-    if (after <= before / 2) await this.compact(ALL_PARTITIONS.slice(SAMPLE));
+    const gain = session.isTight ? 2 : PENDING_FACTOR - 1;
+    if (after <= before / gain) await this.compact(ALL_PARTITIONS.slice(SAMPLE));
     if (session.isTight) await stock.spill();
     this.compactAt = Math.max(
       session.limits.pendingBytes,

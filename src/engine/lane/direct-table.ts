@@ -39,6 +39,10 @@ export class DirectTable {
     return this.memo.ranges !== undefined;
   }
 
+  get bytes(): number {
+    return this.memo.cells * this.cellBytes;
+  }
+
   /** Call it before `vectors` are bound: indices mean something only beside their own dictionary. */
   expect(vectors: readonly Vector[]): void {
     const dictionaries = this.dictionariesIn(vectors)

@@ -1,3 +1,4 @@
+import type { Tuning } from '../../core/query.ts';
 import type { Blueprint } from '../../kernel/blueprint.ts';
 import { Frame } from '../../kernel/frame.ts';
 import type { Payload } from '../../kernel/groups/state.ts';
@@ -23,6 +24,9 @@ export const PAYLOAD_KINDS: readonly Payload['kind'][] = ['row', 'group'];
 export const RECORD_KINDS = ['row', 'group', 'ranked', 'sorted'] as const;
 
 export type RecordKind = (typeof RECORD_KINDS)[number];
+
+/** Rows whose places are touched together: many more than can be in flight, and few enough to stay in cache. */
+const EARLY_LOAD_ROWS = 512;
 
 /** Sets up the memory of a lane, and returns the address that it is known by. */
 export function createLane(lease: Lease, plan: Plan): number {
@@ -97,6 +101,22 @@ export class Lane {
     }
     this.context.constants = address;
     return instance.enter(this.lease, this.context.address).run(from, to) >>> 0;
+  }
+
+  loadsEarly(tableBytes: number, prefetch: Tuning['prefetch']): boolean {
+    return prefetch === 'auto' ? tableBytes > this.limits.cachedBytes : prefetch === 'on';
+  }
+
+  /** Like `run`, for a kernel that reaches all over a table of `bytes`. If that pays, `touch` runs ahead of it. */
+  probe(kernel: Kernel, touch: Kernel, bytes: number, { prefetch }: Pick<Tuning, 'prefetch'>, from: number, to: number): number {
+    if (!this.loadsEarly(bytes, prefetch)) return this.run(kernel, from, to);
+    for (let at = from; at < to; at += EARLY_LOAD_ROWS) {
+      const end = Math.min(to, at + EARLY_LOAD_ROWS);
+      this.run(touch, at, end);
+      const reached = this.run(kernel, at, end);
+      if (reached < end) return reached;
+    }
+    return to;
   }
 
   /** Runs a kernel to its end, calling `makeRoom` whenever it pauses. */

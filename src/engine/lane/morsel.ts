@@ -1,9 +1,9 @@
-import type { Vector } from '../../core/vectors.ts';
+import type { ColumnLayout, Vector } from '../../core/vectors.ts';
 import type { KernelSpec } from '../../kernel/blueprint.ts';
 import { inspect } from '../../kernel/inspect/index.ts';
 import { bindColumn } from '../../kernel/scan/columns.ts';
 import { columnsIn } from '../../kernel/scan/reader.ts';
-import { MANY_ROWS, type Shape, UNPACKED } from '../../kernel/shape.ts';
+import { LONGEST_PACKED, MANY_ROWS, type Shape, UNPACKED } from '../../kernel/shape.ts';
 import { fingerprintRows } from '../../kernel/states/fingerprint.ts';
 import { ADMISSION, admitStates } from '../../kernel/states/rows.ts';
 import type { Arena } from '../../memory/arena.ts';
@@ -27,9 +27,6 @@ export interface Rows extends Place {
   readonly to: number;
 }
 
-/** Rows whose slots are touched together: many more than the processor can have in flight. */
-export const EARLY_LOAD_ROWS = 256;
-
 export function* morselsOf(rows: Rows, size: number): Iterable<Rows> {
   for (let from = rows.from; from < rows.to; from += size)
     yield { ...rows, from, to: Math.min(rows.to, from + size) };
@@ -46,7 +43,10 @@ export function inspectRows(
     manyRows: rows.stateRows !== undefined || rows.firstRow + rows.to >= MANY_ROWS,
     columns: rows.vectors.map((vector, i) => {
       const longest = inspect(arena, plan.columns[i]!.name, layouts[i]!, vector, rows.from, rows.to);
+      const isPacked = inKeys.includes(i) && longest <= LONGEST_PACKED;
+      const startOf = (row: number): number => offsetAt(arena, layouts[i]!, vector, row);
       return {
+        uniform: isPacked && hasOffsets(layouts[i]!) && startOf(rows.to) - startOf(rows.from) === longest * (rows.to - rows.from),
         nullRows: vector.validity !== 0,
         nullEntries: Boolean(vector.dictionary?.validity),
         longest: inKeys.includes(i) ? Math.min(longest, UNPACKED) : 0,
@@ -59,7 +59,13 @@ export function inspectRows(
 export function bindRows(lane: Lane, rows: Rows): void {
   const { frame } = lane;
   const { arena } = lane.lease;
-  for (const [i, vector] of rows.vectors.entries()) bindColumn(arena, frame.vectors, i, vector);
+  const { shape, layouts } = lane.blueprint.spec;
+  for (const [i, vector] of rows.vectors.entries()) {
+    const { uniform, longest } = shape.columns[i]!;
+    // Uniform strings are read as if all rows before them were uniform too.
+    const shift = uniform ? offsetAt(arena, layouts[i]!, vector, rows.from) - rows.from * longest : 0;
+    bindColumn(arena, frame.vectors, i, vector, shift);
+  }
   frame.firstRowLow = rows.firstRow % 2 ** 32;
   frame.firstRowHigh = Math.floor(rows.firstRow / 2 ** 32);
   frame.admitted = rows.admitted ?? 0;
@@ -67,4 +73,13 @@ export function bindRows(lane: Lane, rows: Rows): void {
   if (rows.stateRows === undefined) return;
   arena.view.setBigInt64(frame.admission + ADMISSION.rows, BigInt(rows.stateRows), true);
   lane.run(admitStates, rows.from, rows.to);
+}
+
+function hasOffsets({ type, strings, indices }: ColumnLayout): boolean {
+  return (type.kind === 'string' || type.kind === 'binary') && strings !== 'views' && indices === undefined;
+}
+
+/** Its low half, which is all that an address takes of it. */
+function offsetAt(arena: Arena, { strings }: ColumnLayout, { values }: Vector, row: number): number {
+  return arena.view.getUint32(values + row * (strings === 'offsets64' ? 8 : 4), true);
 }

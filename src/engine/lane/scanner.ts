@@ -2,17 +2,19 @@ import type { Tuning } from '../../core/query.ts';
 import {
   aggregateDirect,
   aggregateOrScatterRows,
+  aggregateFewGroups,
   aggregateRows,
   cascade,
   insertRows,
   scatterRows,
+  touchDirect,
   touchRows,
 } from '../../kernel/kernels.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import { type DirectMemo, DirectTable } from './direct-table.ts';
 import type { Lane, RecordKind } from './lane.ts';
-import { bindRows, EARLY_LOAD_ROWS, type Rows } from './morsel.ts';
-import { SPARSE, SwissTable } from './swiss-table.ts';
+import { bindRows, type Rows } from './morsel.ts';
+import { DENSE, FEW_GROUPS, SPARSE, SwissTable } from './swiss-table.ts';
 
 /** How a lane's bet on partial aggregation stands. It is plain data that travels with the lane's tasks. */
 export interface Bet {
@@ -21,6 +23,8 @@ export interface Bet {
   rows: number;
   /** Rows for each group while the table was filling. */
   reduction: number;
+  /** Each table that is tried again doubles the wait for the next. */
+  backoff: number;
   /** All of the lane's groups are in its swiss table. */
   isInTable: boolean;
   readonly direct: DirectMemo;
@@ -40,6 +44,7 @@ export function placeBet(hasKeys: boolean, { partial }: Pick<Tuning, 'partial'>)
     mode: !hasKeys ? 'cascade' : partial === 'off' ? 'partitioned' : 'direct',
     rows: 0,
     reduction: 1,
+    backoff: 1,
     isInTable: true,
     direct: { dictionaries: '', cells: 0, debt: 0 },
     keyModes: new Set(),
@@ -106,7 +111,7 @@ export class Scanner {
   private direct(from: number, { vectors, to }: Rows): number {
     const { lane, array } = this;
     const { expectedRows = 0 } = this.options;
-    const reached = array.exists ? lane.run(aggregateDirect, from, to) : from;
+    const reached = array.exists ? lane.probe(aggregateDirect, touchDirect, array.bytes, this.options, from, to) : from;
     this.bet.direct.debt = Math.max(0, this.bet.direct.debt - (reached - from));
     if (reached === to) return to;
     const possible = lane.blueprint.direct !== undefined && this.isLong;
@@ -116,13 +121,14 @@ export class Scanner {
 
   private partial(from: number, rows: Rows): number {
     const { lane, table, bet } = this;
-    table.open(SPARSE);
-    const early = table.wantsEarlyLoads(this.options.prefetch);
-    const to = early ? Math.min(rows.to, from + EARLY_LOAD_ROWS) : rows.to;
-    if (early) lane.run(touchRows, from, to);
-    const reached = lane.run(this.isLong ? aggregateRows : insertRows, from, to);
+    const { to } = rows;
+    const load = this.isLong ? SPARSE : DENSE;
+    table.open(load);
+    const kernel = !this.isLong ? insertRows : table.groups > FEW_GROUPS ? aggregateRows : aggregateFewGroups;
+    // It is small enough to stay in cache.
+    const reached = lane.probe(kernel, touchRows, 0, this.options, from, to);
     if (reached === to) return to;
-    if (2 * table.footprint <= lane.limits.tableBytes) table.grow(SPARSE);
+    if (2 * table.footprint <= lane.limits.tableBytes) table.grow(load);
     else if (this.options.partial === 'on') this.flush();
     else {
       bet.reduction = (bet.rows + reached - from) / table.groups;
@@ -144,8 +150,10 @@ export class Scanner {
 
   private partitioned(from: number, { to }: Rows): number {
     this.lane.scatter(scatterRows, from, to, this.payloadKind);
-    if (this.options.partial === 'auto' && this.bet.rows >= this.lane.limits.patience)
+    if (this.options.partial === 'auto' && this.bet.rows >= this.bet.backoff * this.lane.limits.patience) {
+      this.bet.backoff *= 2;
       this.switchTo('partial');
+}
     return to;
   }
 

@@ -1,4 +1,3 @@
-import type { Tuning } from '../../core/query.ts';
 import { flushTable, indexTable } from '../../kernel/kernels.ts';
 import { clearRegion, Region } from '../../kernel/runtime/region.ts';
 import { WIDEST_WINDOW } from '../../kernel/table/control.ts';
@@ -11,10 +10,16 @@ const SLOT_BYTES = 5;
 /** How full a table with this many slots may get. */
 export type LoadLimit = (slots: number) => number;
 
-/** For rows, which mostly find their key: a probe that goes past its first slot is a mispredicted branch. */
-export const SPARSE: LoadLimit = (slots) => (slots <= 2 ** 15 ? 1 / 16 : 1 / 4);
+/** Up to this many groups get so many slots that nearly all have their first to themselves. */
+export const FEW_GROUPS = 256;
 
-/** For partitions, where the table's size counts for more. */
+/** For rows that mostly find their key: a probe that has to search is a mispredicted branch. */
+export const SPARSE: LoadLimit = (slots) => (slots <= 64 * FEW_GROUPS ? 1 / 64 : slots <= 2 ** 15 ? 1 / 16 : +(process.env.SP ?? 1 / 8));
+
+/** For partitions whose keys come again and again. */
+export const ROOMY: LoadLimit = (slots) => (slots <= 2 ** 16 ? 1 / 8 : DENSE(slots));
+
+/** For the other partitions, where the table's size counts for more. */
 export const DENSE: LoadLimit = (slots) => (slots <= 2 ** 21 ? 1 / 2 : 7 / 8);
 
 /** The memory of a lane's swiss table. */
@@ -34,7 +39,7 @@ export class SwissTable {
   }
 
   /** The part that a probe reads. */
-  private get indexBytes(): number {
+  get indexBytes(): number {
     return this.slots * SLOT_BYTES;
   }
 
@@ -48,11 +53,6 @@ export class SwissTable {
   /** Long keys, and the values that reducers keep. */
   get heapBytes(): number {
     return Region.view(this.lane.lease.arena, this.lane.context.heap).bytes;
-  }
-
-  /** Touching slots ahead of the probes pays only once they have outgrown the cache. */
-  wantsEarlyLoads(prefetch: Tuning['prefetch']): boolean {
-    return prefetch === 'auto' ? this.indexBytes > this.lane.limits.tableBytes : prefetch === 'on';
   }
 
   addressOf(group: number): number {
@@ -98,7 +98,7 @@ export class SwissTable {
     const { table, lane } = this;
     const { lease } = lane;
     const used = table.next - table.rows;
-    const room = Math.max(this.groups + 1, slots * load(slots)) * this.rowBytes;
+    const room = Math.max(this.groups + 1, Math.floor(slots * load(slots))) * this.rowBytes;
     const rows = lease.allocate(room);
     lease.arena.write(rows, lease.arena.slice(table.rows, used));
     this.close();

@@ -1,9 +1,9 @@
-import { insertRows, type Kernel, touchRows } from '../../kernel/kernels.ts';
+import { insertRows, touchRows } from '../../kernel/kernels.ts';
 import { lookUpRows } from '../../kernel/lookup/kernels.ts';
 import { clearRegion } from '../../kernel/runtime/region.ts';
 import { type LaneJob, laneJob } from '../lane/job.ts';
 import type { Lane } from '../lane/lane.ts';
-import { bindRows, EARLY_LOAD_ROWS, inspectRows, morselsOf, type Rows } from '../lane/morsel.ts';
+import { bindRows, inspectRows, morselsOf, type Rows } from '../lane/morsel.ts';
 import { OutputWriter } from '../lane/output.ts';
 import { DENSE, type LoadLimit, SwissTable } from '../lane/swiss-table.ts';
 import type { WrittenBatch } from '../written.ts';
@@ -17,10 +17,9 @@ export const fillTable: LaneJob<{ rows: Rows; most: number }, boolean> = laneJob
     table.open(load);
     for (const morsel of checked(lane, rows)) {
       for (let at = morsel.from; at < morsel.to; ) {
-        const to = Math.min(morsel.to, at + EARLY_LOAD_ROWS);
-        at = runWithEarlyLoads(lane, insertRows, table.wantsEarlyLoads(options.prefetch), at, to);
-        if (at < to && table.groups === most) return true;
-        if (at < to) table.grow(load);
+        at = lane.probe(insertRows, touchRows, table.indexBytes, options, at, morsel.to);
+        if (at < morsel.to && table.groups === most) return true;
+        if (at < morsel.to) table.grow(load);
       }
       lane.clearScratch();
     }
@@ -40,14 +39,12 @@ export const lookUp: LaneJob<Probe, WrittenBatch[]> = laneJob('lookUp', (lane, p
   const writer = new OutputWriter(lane.lease, lane.blueprint.spec.outputTypes, lane.limits);
   Object.assign(lane.frame, { table: probe.table, set: probe.set, output: writer.address });
   lane.context.lender = probe.owner;
-  const early = new SwissTable(lane).wantsEarlyLoads(options.prefetch);
+  const { indexBytes } = new SwissTable(lane);
   for (const { from, to } of checked(lane, probe.rows)) {
     writer.write(to - from, probe.rows.to - from, (first, end) => {
-      for (let at = from + first; at < from + end; at += EARLY_LOAD_ROWS) {
-        runWithEarlyLoads(lane, lookUpRows, early, at, Math.min(from + end, at + EARLY_LOAD_ROWS));
-        lane.clearScratch();
-        clearRegion(lane.lease, lane.context.heap);
-      }
+      lane.probe(lookUpRows, touchRows, indexBytes, options, from + first, from + end);
+      lane.clearScratch();
+      clearRegion(lane.lease, lane.context.heap);
     });
   }
   return writer.finish();
@@ -60,9 +57,4 @@ function* checked(lane: Lane, rows: Rows): Iterable<Rows> {
     bindRows(lane, morsel);
     yield morsel;
   }
-}
-
-function runWithEarlyLoads(lane: Lane, kernel: Kernel, early: boolean, from: number, to: number): number {
-  if (early) lane.run(touchRows, from, to);
-  return lane.run(kernel, from, to);
 }

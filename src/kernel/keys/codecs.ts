@@ -1,5 +1,5 @@
 import { byteWidth, type DataType } from '../../core/types.ts';
-import { type I32, type I64, i32, int64 } from '../../wasm/index.ts';
+import { type I32, type I64, i32, int64, V128, vector128 } from '../../wasm/index.ts';
 import { lowBytes } from '../values/bytes.ts';
 import { canonicalFloat } from '../values/floats.ts';
 import { leadingBytes } from '../values/masks.ts';
@@ -46,27 +46,45 @@ export function scalarCodec(type: DataType): Codec {
   };
 }
 
+/** The bytes of strings that all have one length. */
+export function exactCodec(type: DataType, length: number): Codec {
+  const widths = wordWidths(length);
+  return {
+    widths,
+    encode: ({ bytes }) => widths.map((width, i) => lowBits(int64.load(bytes.address, i * 8), width)),
+    decode: (words, room) => SqlValue.ofBytes(type, { address: spell(words, room()), length: i32(length) }),
+  };
+}
+
 /** The bytes themselves, padded with zeros, and their count. */
 export function packedCodec(type: DataType, capacity: number): Codec {
-  const words = Array.from({ length: Math.ceil(capacity / 8) }, (_, i) =>
-    Math.min(64, (capacity - 8 * i) * 8),
-  );
-  const fixedLength = byteWidth(type);
+  const widths = wordWidths(capacity);
   const wordsOf = (bytes: Bytes): I64[] => {
-    if (capacity < 8) return words.map(() => lowBytes(int64.load(bytes.address), bytes.length));
+    if (capacity < 8) return widths.map(() => lowBytes(int64.load(bytes.address), bytes.length));
     const blocks = Array.from({ length: Math.ceil(capacity / 16) }, (_, i) => leadingBytes(bytes, i * 16));
-    return words.map((_, i) => blocks[i >>> 1]!.i64Lane(i & 1));
+    return widths.map((_, i) => blocks[i >>> 1]!.i64Lane(i & 1));
   };
   return {
-    widths: [...words, fixedLength === undefined ? 32 - Math.clz32(capacity) : 0],
+    widths: [...widths, 32 - Math.clz32(capacity)],
     encode: ({ bytes }) => [...wordsOf(bytes), bytes.length.toI64U()],
-    decode: (pieces, room) => {
-      const address = room();
-      for (const i of words.keys()) int64.store(address, pieces[i]!, i * 8);
-      const length = fixedLength === undefined ? pieces.at(-1)!.toI32() : i32(fixedLength);
-      return SqlValue.ofBytes(type, { address, length });
-    },
+    decode: (pieces, room) =>
+      SqlValue.ofBytes(type, { address: spell(pieces.slice(0, -1), room()), length: pieces.at(-1)!.toI32() }),
   };
+}
+
+function wordWidths(bytes: number): number[] {
+  return Array.from({ length: Math.ceil(bytes / 8) }, (_, i) => Math.min(64, (bytes - 8 * i) * 8));
+}
+
+const LOW_LANES = [0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23];
+
+/** In vectors, because that is how they will be read: a load that spans two recent stores must wait for both. */
+function spell(words: readonly I64[], address: I32): I32 {
+  for (let i = 0; i < words.length; i += 2) {
+    const [low, high] = words.slice(i, i + 2).map((word) => V128.splat('i64x2', word));
+    vector128.store(address, high ? low!.shuffle(high, LOW_LANES) : low!, i * 8);
+  }
+  return address;
 }
 
 /** The length and the hash, which is thus computed only once. The bytes travel beside the key's words. */

@@ -5,7 +5,7 @@ import { constantInteger } from '../runtime/constants.ts';
 import { LONGEST_PACKED } from '../shape.ts';
 import { type Bytes, holdsBytes, type SqlValue, zeroUnderNull } from '../values/value.ts';
 import { BitLayout } from './bits.ts';
-import { type Codec, longCodec, packedCodec, scalarCodec } from './codecs.ts';
+import { type Codec, exactCodec, longCodec, packedCodec, scalarCodec } from './codecs.ts';
 import { Hash } from './hash.ts';
 
 export interface KeyColumn {
@@ -13,6 +13,8 @@ export interface KeyColumn {
   readonly nullable: boolean;
   /** For strings and binaries: none is longer. */
   readonly longest: number;
+  /** And none is shorter. */
+  readonly uniform?: boolean;
 }
 
 /** All key columns of one row. Two keys are equal if their words are, and their long strings. */
@@ -46,7 +48,7 @@ export class KeyLayout {
       const { type, longest, nullable } = column;
       const isLong = holdsBytes(type) && longest > LONGEST_PACKED;
       const bytesCodec = (): Codec =>
-        isLong ? longCodec(type, () => this.seed()) : packedCodec(type, longest);
+        isLong ? longCodec(type, () => this.seed()) : column.uniform && !nullable ? exactCodec(type, longest) : packedCodec(type, longest);
       const codec = holdsBytes(type) ? bytesCodec() : scalarCodec(type);
       const first = widths.length;
       widths.push(...codec.widths, nullable ? 1 : 0);

@@ -13,8 +13,8 @@ const Buffers = struct('validity', 'validityMask', 'values', 'data', 'ones');
 /** A column takes two `Buffers`: its own and its dictionary's. */
 export const COLUMN_BYTES = 2 * Buffers.bytes;
 
-/** Tells kernels where a column is. */
-export function bindColumn(arena: Arena, columns: number, index: number, vector: Vector): void {
+/** Tells kernels where a column is, with its strings `shift` bytes further on. */
+export function bindColumn(arena: Arena, columns: number, index: number, vector: Vector, shift: number): void {
   for (const [i, part] of [vector, vector.dictionary].entries()) {
     if (part === undefined) continue;
     const buffers = Buffers.view(arena, columns + index * COLUMN_BYTES + i * Buffers.bytes);
@@ -22,7 +22,7 @@ export function bindColumn(arena: Arena, columns: number, index: number, vector:
     buffers.validity = part.validity || buffers.address + Buffers.bytes - 4;
     buffers.validityMask = part.validity === 0 ? 0 : ~0;
     buffers.values = part.values;
-    buffers.data = part.data?.address ?? 0;
+    buffers.data = (part.data?.address ?? 0) + shift;
   }
 }
 
@@ -34,12 +34,12 @@ type Buffer = keyof ReturnType<typeof Buffers.at>;
 /** Reads a bound column. Every offset, view and index that it follows has passed `inspect`. */
 export class ColumnReader {
   private readonly layout: ColumnLayout;
-  private readonly shape: Pick<ColumnShape, 'nullRows' | 'nullEntries'>;
+  private readonly shape: ColumnShape;
   private readonly own: (buffer: Buffer) => I32;
   private readonly dictionary: (buffer: Buffer) => I32;
 
   /** `columns` gives the address that was passed to `bindColumn`. */
-  constructor(columns: () => I32, index: number, layout: ColumnLayout, shape: ColumnReader['shape']) {
+  constructor(columns: () => I32, index: number, layout: ColumnLayout, shape: ColumnShape) {
     const buffersAt = (offset: number) => (buffer: Buffer) =>
       onEntry(`column.${offset}.${buffer}`, () => Buffers.at(columns(), offset)[buffer].get());
     this.layout = layout;
@@ -79,6 +79,10 @@ export class ColumnReader {
     const values = buffers('values');
     if (type.kind === 'boolean') return new SqlValue(type, [bit(values.add(row.shrU(3)), row)], isNull);
     const width = byteWidth(type);
+    if (this.shape.uniform) {
+      const length = i32(this.shape.longest);
+      return SqlValue.ofBytes(type, { address: buffers('data').add(row.mul(length)), length }, isNull);
+    }
     if (width === undefined) {
       const bytes =
         strings === 'views'

@@ -59,8 +59,8 @@ export class DirectLayout {
   }
 
   /** Pauses if a key is out of range. */
-  find(codes: readonly Code[], pause: Jump): StateCells {
-    const address = codes.reduce((sum, { value, isNull, isIndex }, key) => {
+  find(codes: readonly Code[], pause: Jump): I32 {
+    return codes.reduce((sum, { value, isNull, isIndex }, key) => {
       const place = isIndex ? value : value.sub(base(key));
       if (!isIndex) {
         const outside = place.geU(
@@ -71,7 +71,6 @@ export class DirectLayout {
       const index = isNull?.select(dimension(key, 'size'), place.toI32()) ?? place.toI32();
       return sum.add(index.mul(key === 0 ? this.cellBytes : dimension(key, 'stride')));
     }, frame('cells'));
-    return this.state.at(address);
   }
 
   measure(codes: readonly Code[]): void {

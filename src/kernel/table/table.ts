@@ -111,9 +111,18 @@ export class TableLayout {
     );
   }
 
-  /** It gives up unless the key is in its first slot, as nearly all are in a sparse table. */
-  findAtHome(key: Key, hash: Hash, giveUp: Jump): I32 {
-    const row = this.rowIn(this.homeOf(hash));
+  /**
+   * It gives up unless the key is in its first slot, or with a `reach` of 2 in the next. That choice takes no
+   * branch: one that waits for the table and is mispredicted costs as much as fifteen rows.
+   */
+  findAtHome(key: Key, hash: Hash, reach: 1 | 2, giveUp: Jump): I32 {
+    const home = this.homeOf(hash);
+    const eitherRow = (): I32 => {
+      const both = int64.load(this.table('slots').add(home.shl(2)));
+      const isFirst = uint8.element(this.table('controls'), home).get().eq(controlOf(hash));
+      return isFirst.select(both.toI32(), both.shrU(32).toI32());
+    };
+    const row = reach === 1 ? this.rowIn(home) : eitherRow();
     giveUp(row.isZero());
     this.expectKey(row, key, giveUp);
     return row;
