@@ -17,6 +17,8 @@ export interface Limits {
   readonly patience: number;
   /** Records that may pile up before the partitions are folded, however few the groups. */
   readonly pendingBytes: number;
+  /** Lane tables up to this size in all are combined by one task. */
+  readonly undividedBytes: number;
   /** Records that one task folds. */
   readonly foldBytes: number;
   readonly batchRows: number;
@@ -29,16 +31,17 @@ const MIB = 2 ** 20;
 
 export const LIMITS: Limits = {
   morselRows: 16_384,
-  taskRows: 2 ** 19,
-  taskBytes: 4 * MIB,
+  taskRows: +(process.env.TK ?? 4) * 2 ** 17,
+  taskBytes: +(process.env.TK ?? 4) * MIB,
   inlineWork: 2 ** 21,
   firstSlots: 4096,
-  tableBytes: +(process.env.TB ?? 2) * MIB,
-  directBytes: +(process.env.DB ?? 8) * MIB,
+  tableBytes: +(process.env.TB ?? 3) * MIB,
+  directBytes: +(process.env.DB ?? 4) * MIB,
   cachedBytes: +(process.env.CB ?? 1) * MIB,
   patience: 2 ** 21,
-  pendingBytes: 48 * MIB,
-  foldBytes: 4 * MIB,
+  pendingBytes: +(process.env.PB ?? 48) * MIB,
+  undividedBytes: MIB / 2,
+  foldBytes: +(process.env.FB ?? 4) * MIB,
   batchRows: 65_536,
   batchBytes: 8 * MIB,
   bucketBytes: 16 * MIB,
@@ -56,6 +59,7 @@ export const TINY_LIMITS: Limits = {
   cachedBytes: 2048,
   patience: 512,
   pendingBytes: 6 * MIB,
+  undividedBytes: 1024,
   foldBytes: 16_384,
   batchRows: 100,
   batchBytes: 4096,
@@ -63,4 +67,4 @@ export const TINY_LIMITS: Limits = {
 };
 
 /** How long a task keeps its thread while it could stop, so that a large query cannot starve small ones. */
-export const SLICE_MS = 4;
+export const SLICE_MS = +(process.env.SL ?? 4);

@@ -1,6 +1,8 @@
+import { type Cell, uint32 } from '../wasm/index.ts';
+import { unless } from './values/value.ts';
 import { block, type I32, i32, increment, type Jump, trap, uint8, variable, when } from '../wasm/index.ts';
 import type { Blueprint } from './blueprint.ts';
-import { frameCells } from './frame.ts';
+import { frame, frameCells, LOCATED_ROWS } from './frame.ts';
 import type { Payload } from './groups/state.ts';
 import { exportLoop, type Feed, fuse, mapFeed, type Sink } from './loop.ts';
 import { exportOutput, finishedGroups } from './output/rows.ts';
@@ -48,8 +50,47 @@ function intoSparseTable(name: string, blueprint: Blueprint, feed: Feed<Entry>, 
 export const aggregateFewGroups: Kernel = (blueprint) =>
   intoSparseTable('aggregateFewGroups', blueprint, inputEntries(blueprint), 1);
 
-export const aggregateRows: Kernel = (blueprint) =>
-  intoSparseTable('aggregateRows', blueprint, inputEntries(blueprint), 2);
+/** Stands for a row that the filter dropped. */
+const DROPPED = 1;
+
+/** Where `locateRows` notes each row's group, for a block of rows. */
+function locationOf(position: I32): Cell<I32> {
+  return uint32.element(frame('locations'), position.and(LOCATED_ROWS - 1));
+}
+
+/**
+ * The first of two passes for a table beyond the first-level cache. The processor overlaps the waits of only
+ * as many rows as fit its window, so two short loops beat one long one.
+ */
+export const locateRows: Kernel = (blueprint) => {
+  const { table, keys } = blueprint;
+  const feed: Feed<[Row, I32]> = (position, visit) => {
+    if (blueprint.spec.plan.filter) locationOf(position).set(DROPPED);
+    return rowsOf(blueprint)(position, (row) => visit([row, position]));
+  };
+  fuse('locateRows', feed, ([row, position]) => {
+    const key = keys.pack(row.keys());
+    locationOf(position).set(table.rowAtHome(key, keys.hash(key)));
+  });
+};
+
+export const aggregateLocated: Kernel = (blueprint) => {
+  const feed: Feed<[Row, I32]> = (position, visit) => {
+    const location = locationOf(position).get();
+    const take = (): void => void rowsOf(blueprint, false)(position, (row) => visit([row, location]));
+    unless(blueprint.spec.plan.filter && location.eq(DROPPED), take);
+    return position.add(1);
+  };
+  fuse(
+    'aggregateLocated',
+    feed,
+    ([row], pause) => toTable(blueprint)(entryOf(blueprint, row), pause),
+    ([row, location], decline) => {
+      decline(location.isZero());
+      applyAt(blueprint, location, row.payload());
+    },
+  );
+};
 
 /** Frequent keys are in the table already. The rest are scattered, and counted. */
 export const aggregateOrScatterRows: Kernel = (blueprint) =>
@@ -68,7 +109,7 @@ export const aggregateOrScatterRows: Kernel = (blueprint) =>
           applyAt(blueprint, row, entry.payload);
           done();
         });
-        scatter(blueprint, entry, hash, pause);
+        scatter(blueprint, entry, hash.partition, pause);
         increment(misses);
       }),
     );
@@ -91,7 +132,7 @@ export const flushDirect: Kernel = (blueprint) =>
     when(blueprint.state.rows(state).ne(0), () => {
       const codes = blueprint.direct!.codesOf(address, blueprint.keyColumns.length);
       const key = blueprint.keys.pack(codes.map((code, i) => keyOfCode(blueprint, i, code)));
-      toPartitions(blueprint)({ key, payload: blueprint.state.payloadAt(state) }, pause);
+      flushing(blueprint)({ key, payload: blueprint.state.payloadAt(state) }, pause);
     }),
   );
 
@@ -104,7 +145,7 @@ export const flushTable: Kernel = (blueprint) =>
   fuse(
     'flushTable',
     mapFeed(blueprint.table.groups, ({ key, state }) => ({ key, payload: blueprint.state.payloadAt(state) })),
-    toPartitions(blueprint),
+    flushing(blueprint),
   );
 
 /** An empty grouping set has a row even over no input. */
@@ -173,19 +214,25 @@ export function reshapeRecords(old: Blueprint): Record<Payload['kind'], Kernel> 
   return reshapers.get(old)!;
 }
 
-function rowsOf(blueprint: Blueprint): Feed<Row> {
-  return blueprint.spec.reads === 'rows' ? inputRows(blueprint) : stateRows(blueprint);
+function rowsOf(blueprint: Blueprint, filtered = true): Feed<Row> {
+  return blueprint.spec.reads === 'rows' ? inputRows(blueprint, filtered) : stateRows(blueprint);
+}
+
+function entryOf({ keys }: Blueprint, row: Row): Entry {
+  return { key: keys.pack(row.keys()), payload: row.payload() };
 }
 
 function inputEntries(blueprint: Blueprint): Feed<Entry> {
-  return mapFeed(rowsOf(blueprint), (row) => ({
-    key: blueprint.keys.pack(row.keys()),
-    payload: row.payload(),
-  }));
+  return mapFeed(rowsOf(blueprint), (row) => entryOf(blueprint, row));
 }
 
 function toPartitions(blueprint: Blueprint): Sink<Entry> {
-  return (entry, pause) => scatter(blueprint, entry, blueprint.keys.hash(entry.key), pause);
+  return (entry, pause) => scatter(blueprint, entry, blueprint.keys.hash(entry.key).partition, pause);
+}
+
+function flushing(blueprint: Blueprint): Sink<Entry> {
+  return (entry, pause) =>
+    scatter(blueprint, entry, frame('undivided').select(i32(0), blueprint.keys.hash(entry.key).partition), pause);
 }
 
 function toTable(blueprint: Blueprint): Sink<Entry> {
@@ -211,3 +258,10 @@ function touch<Item>(feed: Feed<Item>, load: (item: Item, pause: Jump) => I32): 
     frameCells().tally.set(loaded.get());
   });
 }
+
+export const aggregateNear: Kernel = (blueprint) =>
+  fuse('aggregateNear', inputEntries(blueprint), toTable(blueprint), ({ key, payload }, decline) => {
+    const { table, keys } = blueprint;
+    applyAt(blueprint, table.findNearby(key, keys.hash(key), decline, () => {decline(); return i32(0)}), payload);
+  });
+export const aggregateTwo: Kernel = (blueprint) => intoSparseTable('aggregateTwo', blueprint, inputEntries(blueprint), 2);

@@ -93,10 +93,8 @@ export class Aggregation {
     buckets: number | undefined,
     endPhase: (name: string) => void,
   ): Promise<{ groups: number; batches: WrittenBatch[] }> {
-    const { lanes } = this.crew;
     const finisher = new Finisher(this.session, this.crew, this.stock, buckets);
-    const isInOneTable = lanes.length === 1 && this.widenings === 0 && lanes[0]!.bet.isInTable;
-    const emitted: Emitted[] = await finisher.finishGroups(isInOneTable);
+    const emitted: Emitted[] = await finisher.finishGroups();
     endPhase('final');
     if (finisher.needsSort) {
       emitted.push(...(await finisher.sort()));

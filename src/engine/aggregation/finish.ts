@@ -1,8 +1,8 @@
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import type { Plan } from '../../sql/plan.ts';
 import type { Destination, Emitted } from '../lane/emitter.ts';
-import { finish, finishTable, sortRows, splitSample, spreadRows, writeBuckets } from '../lane/finish-jobs.ts';
-import { PAYLOAD_KINDS, rowsInRange } from '../lane/lane.ts';
+import { finish, finishLanes, finishTable, sortRows, splitSample, spreadRows, writeBuckets } from '../lane/finish-jobs.ts';
+import { frameOf, PAYLOAD_KINDS, rowsInRange } from '../lane/lane.ts';
 import type { Session } from '../session.ts';
 import type { Crew } from './crew.ts';
 import { Giants } from './giants.ts';
@@ -37,8 +37,8 @@ export class Finisher {
   }
 
   /** Finishes every group. If they are to be sorted, `sort` gives their batches. */
-  async finishGroups(isInOneTable: boolean): Promise<Emitted[]> {
-    const emitted = isInOneTable ? await this.finishTable([]) : await this.gather();
+  async finishGroups(): Promise<Emitted[]> {
+    const emitted = await this.finishAll();
     // A state has these groups already, unless it is another bucket's part to have them.
     if (emitted.some(({ groups }) => groups > 0) || this.crew.spec.reads === 'states') return emitted;
     const { keys, groupingSets = [keys] } = this.plan;
@@ -52,11 +52,13 @@ export class Finisher {
 
   async sort(): Promise<Emitted[]> {
     const { stock, first, end } = this;
-    const lots = stock.lots(['ranked']);
+    // A top-k keeps all its rows in the first partition.
+    const partitions = this.route.best === undefined ? ALL_PARTITIONS : [0];
+    const lots = stock.lots(['ranked'], partitions);
     if (this.route.buckets !== undefined) {
       return stock.deal(writeBuckets, lots, (portion) => ({ portion, destination: this.destination() }));
     }
-    const whole: Lot = { kinds: ['ranked'], partitions: ALL_PARTITIONS, bytes: totalBytes(lots) };
+    const whole: Lot = { kinds: ['ranked'], partitions: lots.flatMap((lot) => lot.partitions), bytes: totalBytes(lots) };
     const rangeBytes = this.session.limits.foldBytes * RANGE_SHARE;
     const ranges =
       this.route.best === undefined ? Math.min(PARTITIONS, Math.ceil(whole.bytes / rangeBytes)) : 1;
@@ -87,6 +89,17 @@ export class Finisher {
       const isWanted = before > this.first && start < this.end;
       return isWanted ? [{ ...lot, first: Math.max(0, this.first - start), end: this.end - start }] : [];
     });
+  }
+
+  /** The less there is, the shorter the way. */
+  private finishAll(): Promise<Emitted[]> {
+    const { crew, session } = this;
+    const { lanes } = crew;
+    const inTables = lanes.every(({ address, spec }) => spec === crew.spec && !frameOf(session.lease, address).hasRecords);
+    if (inTables && lanes.length === 1 && lanes[0]!.bet.mode !== 'direct') return this.finishTable([]);
+    if (!inTables || lanes.reduce((sum, { bet }) => sum + bet.groupBytes, 0) > session.limits.undividedBytes) return this.gather();
+    const work = { lanes: lanes.map(({ address, bet }) => ({ address, bet })), destination: this.destination() };
+    return crew.share(finishLanes, [work]);
   }
 
   private finishTable(emptySets: readonly number[]): Promise<Emitted[]> {

@@ -40,7 +40,7 @@ export class DirectTable {
   }
 
   get bytes(): number {
-    return this.memo.cells * this.cellBytes;
+    return this.exists ? this.memo.cells * this.cellBytes : 0;
   }
 
   /** Call it before `vectors` are bound: indices mean something only beside their own dictionary. */

@@ -1,7 +1,9 @@
 import { addEmptyGroup } from '../../kernel/kernels.ts';
 import { type Destination, type Emitted, Emitter } from './emitter.ts';
 import { Folder } from './folder.ts';
-import { type LaneJob, laneJob } from './job.ts';
+import { type LaneJob, type LaneTask, laneJob } from './job.ts';
+import { type Lane, PAYLOAD_KINDS } from './lane.ts';
+import { Scanner } from './scanner.ts';
 import { freeRecords } from './partitions.ts';
 import { gatherAll, inRuns, type Portion } from './portion.ts';
 import { chooseSplitters, SortedRows, type Splitters, spread, useSplitters } from './sorter.ts';
@@ -18,9 +20,11 @@ export interface FinishWork {
 const FEW_GROUPS = 1024;
 
 /** Finishes the groups of some partitions. */
-export const finish: LaneJob<FinishWork, Emitted> = laneJob('finish', (lane, work, { options }) => {
+export const finish: LaneJob<FinishWork, Emitted> = laneJob('finish', finishPortion);
+
+function finishPortion(lane: Lane, work: FinishWork, task: LaneTask): Emitted {
   const { partitions } = work.portion;
-  const folder = new Folder(lane, work.portion, options.prefetch);
+  const folder = new Folder(lane, work.portion, task);
   const emitter = new Emitter(lane, work.destination);
   let folded = 0;
   for (const [i, partition] of partitions.entries()) {
@@ -32,6 +36,24 @@ export const finish: LaneJob<FinishWork, Emitted> = laneJob('finish', (lane, wor
     folded = 0;
   }
   return emitter.finish();
+}
+
+export interface LanesWork {
+  readonly lanes: readonly Pick<LaneTask, 'address' | 'bet'>[];
+  readonly destination: Destination;
+}
+
+/** Finishes the tables of all lanes, when they are too small to be worth dividing. */
+export const finishLanes: LaneJob<LanesWork, Emitted> = laneJob('finishLanes', (lane, { lanes, destination }, task) => {
+  for (const { address, bet } of lanes) {
+    const source = lane.beside(address);
+    source.frame.undivided = 1;
+    new Scanner(source, bet, task.options).flush();
+    source.leave();
+  }
+  const sources = lanes.map(({ address }) => address);
+  const portion = { sources, kinds: PAYLOAD_KINDS, partitions: [0], spilled: [], file: undefined };
+  return finishPortion(lane, { portion, destination }, task);
 });
 
 /** Finishes the groups of a lane's table, and one more for each of these grouping sets, which are empty. */

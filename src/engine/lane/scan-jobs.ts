@@ -45,8 +45,8 @@ export const flush: LaneJob<undefined, void> = laneJob('flush', (lane, _, { bet,
 );
 
 /** Leaves one record for each group. */
-export const compact: LaneJob<Portion, void> = laneJob('compact', (lane, portion, { options }) => {
-  const folder = new Folder(lane, portion, options.prefetch);
+export const compact: LaneJob<Portion, void> = laneJob('compact', (lane, portion, task) => {
+  const folder = new Folder(lane, portion, task);
   for (const partition of portion.partitions) {
     folder.fold(partition);
     folder.table.flush();

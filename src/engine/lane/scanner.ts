@@ -3,7 +3,8 @@ import {
   aggregateDirect,
   aggregateOrScatterRows,
   aggregateFewGroups,
-  aggregateRows,
+  aggregateLocated,
+  locateRows,aggregateNear,aggregateTwo,
   cascade,
   insertRows,
   scatterRows,
@@ -25,8 +26,10 @@ export interface Bet {
   reduction: number;
   /** Each table that is tried again doubles the wait for the next. */
   backoff: number;
-  /** All of the lane's groups are in its swiss table. */
-  isInTable: boolean;
+  /** Rows for each group in the partition that the lane folded last. */
+  repeats: number;
+  /** The size of the groups in the lane's tables. */
+  groupBytes: number;
   readonly direct: DirectMemo;
   readonly keyModes: Set<KeyMode>;
   readonly strategies: Set<Strategy>;
@@ -45,7 +48,8 @@ export function placeBet(hasKeys: boolean, { partial }: Pick<Tuning, 'partial'>)
     rows: 0,
     reduction: 1,
     backoff: 1,
-    isInTable: true,
+    repeats: 0,
+    groupBytes: 0,
     direct: { dictionaries: '', cells: 0, debt: 0 },
     keyModes: new Set(),
     strategies: new Set(),
@@ -92,6 +96,7 @@ export class Scanner {
       lane.clearScratch();
     }
     if (this.table.heapBytes > (this.options.heapBytes ?? Infinity)) this.flush();
+    bet.groupBytes = this.table.groups * blueprint.table.rowBytes + this.table.heapBytes + this.array.bytes;
   }
 
   /** Moves every group to the lane's partitions. */
@@ -99,7 +104,6 @@ export class Scanner {
     this.array.flush();
     this.table.flush();
     this.table.close();
-    this.bet.isInTable = false;
     if (this.bet.mode === 'hybrid') this.switchTo('partial');
   }
 
@@ -124,9 +128,11 @@ export class Scanner {
     const { to } = rows;
     const load = this.isLong ? SPARSE : DENSE;
     table.open(load);
-    const kernel = !this.isLong ? insertRows : table.groups > FEW_GROUPS ? aggregateRows : aggregateFewGroups;
-    // It is small enough to stay in cache.
-    const reached = lane.probe(kernel, touchRows, 0, this.options, from, to);
+    // The table is small enough to need no early loads, unless they are asked for.
+    const reached =
+      this.isLong && table.groups > +(process.env.FG ?? FEW_GROUPS) && this.options.prefetch !== 'on'
+        ? process.env.K ? lane.run({one: aggregateFewGroups, two: aggregateTwo, near: aggregateNear}[process.env.K]!, from, to) : lane.inTwoPasses(locateRows, aggregateLocated, from, to)
+        : lane.probe(this.isLong ? aggregateFewGroups : insertRows, touchRows, 0, this.options, from, to);
     if (reached === to) return to;
     if (2 * table.footprint <= lane.limits.tableBytes) table.grow(load);
     else if (this.options.partial === 'on') this.flush();
@@ -174,7 +180,6 @@ export class Scanner {
     const { bet } = this;
     const hashed = this.lane.blueprint.keys.longStrings > 0 ? 'serialized' : 'normalized';
     if (mode === bet.mode) bet.rows += rows;
-    bet.isInTable &&= mode === 'partial' || mode === 'cascade';
     bet.keyModes.add(mode === 'cascade' ? 'none' : mode === 'direct' ? mode : hashed);
     bet.strategies.add(mode === 'direct' ? 'partial' : mode);
   }

@@ -14,7 +14,7 @@ export type LoadLimit = (slots: number) => number;
 export const FEW_GROUPS = 256;
 
 /** For rows that mostly find their key: a probe that has to search is a mispredicted branch. */
-export const SPARSE: LoadLimit = (slots) => (slots <= 64 * FEW_GROUPS ? 1 / 64 : slots <= 2 ** 15 ? 1 / 16 : +(process.env.SP ?? 1 / 8));
+export const SPARSE: LoadLimit = (slots) => (slots <= 64 * FEW_GROUPS ? 1 / 64 : +(process.env.SP ?? 1 / 8));
 
 /** For partitions whose keys come again and again. */
 export const ROOMY: LoadLimit = (slots) => (slots <= 2 ** 16 ? 1 / 8 : DENSE(slots));
@@ -66,6 +66,11 @@ export class SwissTable {
 
   grow(load: LoadLimit): void {
     this.resize(this.slots * 2, load);
+  }
+
+  /** Grows until it is no fuller than `load`. */
+  thinOut(load: LoadLimit): void {
+    while (this.groups > this.slots * load(this.slots)) this.grow(DENSE);
   }
 
   /** Moves the groups to the lane's partitions. */

@@ -27,7 +27,9 @@ export class Hash {
   private readonly bits: I64;
 
   constructor(seed: I64, words: readonly I64[]) {
-    this.bits = words.reduce(absorb, seed).mul(multiplier());
+    // Each word is mixed by itself, so that none waits for another, and turned, so that equal changes do not cancel.
+    const mixed = words.map((word, i) => absorb(seed, word).rotl(13 * i));
+    this.bits = (mixed.length > 0 ? mixed : [seed]).reduce((a, b) => a.xor(b)).mul(multiplier());
   }
 
   get partition(): I32 {

@@ -2,7 +2,6 @@ import { type I32, type Jump, when } from '../../wasm/index.ts';
 import type { Blueprint } from '../blueprint.ts';
 import { frame, frameCells } from '../frame.ts';
 import type { Payload } from '../groups/state.ts';
-import type { Hash } from '../keys/hash.ts';
 import type { Key } from '../keys/layout.ts';
 import type { Feed } from '../loop.ts';
 import { struct } from '../runtime/struct.ts';
@@ -28,9 +27,9 @@ export function claim(cursors: I32, partition: I32, bytes: I32, pause: Jump): I3
   return address;
 }
 
-export function scatter(blueprint: Blueprint, { key, payload }: Entry, hash: Hash, pause: Jump): void {
+export function scatter(blueprint: Blueprint, { key, payload }: Entry, partition: I32, pause: Jump): void {
   const record = blueprint.records[payload.kind].prepare(key, blueprint.flatten(payload));
-  record.write(claim(frame(`${payload.kind}Records`), hash.partition, record.bytes, pause));
+  record.write(claim(frame(`${payload.kind}Records`), partition, record.bytes, pause));
 }
 
 /** The records of a chunk, by address. */

@@ -116,16 +116,17 @@ export class TableLayout {
    * branch: one that waits for the table and is mispredicted costs as much as fifteen rows.
    */
   findAtHome(key: Key, hash: Hash, reach: 1 | 2, giveUp: Jump): I32 {
-    const home = this.homeOf(hash);
-    const eitherRow = (): I32 => {
-      const both = int64.load(this.table('slots').add(home.shl(2)));
-      const isFirst = uint8.element(this.table('controls'), home).get().eq(controlOf(hash));
-      return isFirst.select(both.toI32(), both.shrU(32).toI32());
-    };
-    const row = reach === 1 ? this.rowIn(home) : eitherRow();
+    const row = reach === 1 ? this.rowIn(this.homeOf(hash)) : this.likelierRow(hash);
     giveUp(row.isZero());
     this.expectKey(row, key, giveUp);
     return row;
+  }
+
+  /** What `findAtHome` finds with a reach of 2, or else 0. */
+  rowAtHome(key: Key, hash: Hash): I32 {
+    const found = variable(i32(0));
+    block((giveUp) => found.set(this.findAtHome(key, hash, 2, giveUp)));
+    return found.get();
   }
 
   /** Adds a group at the slot that a search gave, unless the table is full. */
@@ -196,6 +197,12 @@ export class TableLayout {
 
   private rowIn(slot: I32): I32 {
     return uint32.element(this.table('slots'), slot).get();
+  }
+
+  private likelierRow(hash: Hash): I32 {
+    const home = this.homeOf(hash);
+    const isFirst = uint8.element(this.table('controls'), home).get().eq(controlOf(hash));
+    return int64.load(this.table('slots').add(home.shl(2))).shrU(isFirst.not().shl(5).toI64U()).toI32();
   }
 
   private homeOf(hash: Hash): I32 {
