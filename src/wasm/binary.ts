@@ -25,11 +25,13 @@ export function float64(value: number): number[] {
 }
 
 export function sized(bytes: readonly number[]): number[] {
-  return unsigned(bytes.length).concat(bytes);
+  return [...unsigned(bytes.length), ...bytes];
 }
 
 export function list(items: readonly (readonly number[])[]): number[] {
-  return unsigned(items.length).concat(...items);
+  const bytes = unsigned(items.length);
+  for (const item of items) for (const byte of item) bytes.push(byte);
+  return bytes;
 }
 
 export function name(text: string): number[] {

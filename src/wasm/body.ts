@@ -99,7 +99,7 @@ export class Body {
   encode(indexOf: (callee: object) => number): number[] {
     const locals = this.types.slice(this.parameters.length).map((type) => [1, VALUE_TYPES[type]]);
     const bytes = list(locals);
-    for (const item of this.prologue.concat(this.code)) {
+    for (const item of [...this.prologue, ...this.code]) {
       if (typeof item === 'number') bytes.push(item);
       else bytes.push(...unsigned(indexOf(item.callee)));
     }

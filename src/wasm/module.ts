@@ -63,11 +63,11 @@ class ModuleBuilder {
     const all = [...this.imports, ...this.functions.keys()];
     const indexOf = (callee: object): number => all.indexOf(callee as Declaration);
     const types = (kinds: readonly Kind[]): number[] => sized(kinds.map((kind) => VALUE_TYPES[kind.type]));
-    const section = (id: number, items: readonly number[][]): number[] => [id].concat(sized(list(items)));
+    const section = (id: number, items: readonly number[][]): number[] => [id, ...sized(list(items))];
     const sharedMemory = [...name('host'), ...name('memory'), 0x02, 0x03, 1, ...unsigned(MAX_PAGES)];
     const functionNames = all.map((f, i) => [...unsigned(i), ...name(f.name)]);
-    return Uint8Array.from(
-      [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(
+    return joined(
+      [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
         section(
           1,
           all.map((f) => [0x60, ...types(f.parameters), ...types(f.results)]),
@@ -94,7 +94,6 @@ class ModuleBuilder {
         ),
         // Names make profiles and traps readable.
         [0].concat(sized([...name('name'), ...section(1, functionNames)])),
-      ),
     );
   }
 }
@@ -193,4 +192,8 @@ export function checkAccess(address: I32, length: Like<I32>): void {
   module.checkAccess = undefined;
   check(address, coerce(I32, length));
   module.checkAccess = check;
+}
+
+function joined(...parts: number[][]): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(Buffer.concat(parts.map((part) => Uint8Array.from(part))));
 }
