@@ -64,6 +64,14 @@ export function coerce<T extends Value>(kind: Kind<T>, value: Like<T>): T {
   return coerce(kind, constant as T);
 }
 
+/** Values that are known to be 0 or 1. */
+const comparisons = new WeakSet<I32>();
+
+function comparison(result: I32): I32 {
+  comparisons.add(result);
+  return result;
+}
+
 abstract class Scalar extends Value {
   protected unary(operation: string): this {
     return apply(kindOf(this), `${this.type}.${operation}`, [this]);
@@ -74,7 +82,7 @@ abstract class Scalar extends Value {
   }
 
   protected compare(operation: string, other: Like<this>): I32 {
-    return apply(I32, `${this.type}.${operation}`, [this, coerce(kindOf(this), other)]);
+    return comparison(apply(I32, `${this.type}.${operation}`, [this, coerce(kindOf(this), other)]));
   }
 
   add(other: Like<this>): this {
@@ -163,7 +171,7 @@ abstract class Integer extends Scalar {
     return this.unary('popcnt');
   }
   isZero(): I32 {
-    return apply(I32, `${this.type}.eqz`, [this]);
+    return comparison(apply(I32, `${this.type}.eqz`, [this]));
   }
   neg(): this {
     return coerce(kindOf(this), 0).sub(this);
@@ -191,9 +199,15 @@ export class I32 extends Integer {
   not(): I32 {
     return this.isZero();
   }
-  /** Chooses without a branch. */
+  /** Chooses without a branch. For integers that takes a mask: Node 20 compiles their `select` to a branch. */
   select<T extends Value>(ifTrue: T, ifFalse: T): T {
-    return apply(kindOf(ifTrue), 'select', [ifTrue, coerce(kindOf(ifTrue), ifFalse), this]);
+    const other = coerce(kindOf(ifTrue), ifFalse);
+    if (!(ifTrue instanceof Integer && other instanceof Integer)) {
+      return apply(kindOf(ifTrue), 'select', [ifTrue, other, this]);
+    }
+    const bit = comparisons.has(this) ? this : this.ne(0);
+    const mask: Value = (ifTrue instanceof I64 ? bit.toI64U() : bit).neg();
+    return ifTrue.xor(other).and(mask as typeof ifTrue).xor(other);
   }
   toI64(): I64 {
     return apply(I64, 'i64.extend_i32_s', [this]);

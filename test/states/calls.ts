@@ -3,7 +3,7 @@ import { type Random, randomColumn, TYPES } from '../support/index.ts';
 /** Every aggregate, and every kind of accumulator, over the columns of `tableForCalls`. */
 export const CALLS = `
   count(*); count(s); count_if(b); sum(i); sum(x); sum(d); avg(i); avg(t); product(1 + x / 1e6); min(s); max(x);
-  min(d); max(u); min(s, 3); max(x, 2); bool_and(b); bool_or(b); bit_and(i); bit_or(i); bit_xor(i); var_samp(x);
+  min(d); max(u); min(s, 3); max(x, 2); min(x, 5); bool_and(b); bool_or(b); bit_and(i); bit_or(i); bit_xor(i); var_samp(x);
   var_pop(x); stddev_samp(x); stddev_pop(i); skewness(x); kurtosis(x); ci_gauss(x, 0.95); covar_samp(x, i);
   covar_pop(x, i); corr(x, i); regr_slope(x, i); regr_intercept(x, i); regr_r2(x, i); first(s); last(i); last(u);
   any_value(d); arg_min(s, i); arg_max(t, s); list(i); list(s); string_agg(s, '|'); median(x); median(s);

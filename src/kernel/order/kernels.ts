@@ -18,7 +18,6 @@ import {
   valuesOfRanked,
 } from './ranked.ts';
 import { sortEntries } from './sort.ts';
-import { sortKey } from './sort-key.ts';
 
 /** Turns a table's groups into ranked rows. A state in buckets is sorted by them. */
 export const rankGroups: Kernel = (blueprint) =>
@@ -29,7 +28,7 @@ export const rankGroups: Kernel = (blueprint) =>
       ? [{ value: new SqlValue(UINT64, [bucket.toI64U()]), descending: false, nullsFirst: false }]
       : group.terms();
     const partition = bucket?.remU(PARTITIONS) ?? ranking().slot.get();
-    rank(blueprint.outputRecords, sortKey(terms), partition, group.values, pause);
+    rank(blueprint.outputRecords, terms, partition, group.values, pause);
   });
 
 export const listRanked: Kernel = () => fuse('listRanked', rankedRows, toList);

@@ -16,7 +16,7 @@ import { claim } from '../partitions/scatter.ts';
 import { struct } from '../runtime/struct.ts';
 import { copyPadded, copyWords } from '../values/bytes.ts';
 import type { Bytes, SqlValue } from '../values/value.ts';
-import { compareSortKeys } from './sort-key.ts';
+import { compareSortKeys, expectBefore, type SortTerm, sortKey } from './sort-key.ts';
 
 /** A result row that waits to be sorted: this header, its sort key, then its values as a record. */
 export const Ranked = struct('bytes', 'keyBytes');
@@ -55,14 +55,15 @@ export function keyOfRanked(row: I32): Bytes {
 /** Keeps a row for sorting, unless the threshold rules it out. Only then are its values computed. */
 export function rank(
   layout: RecordLayout,
-  key: Bytes,
+  terms: readonly SortTerm[],
   partition: I32,
   values: () => SqlValue[],
   pause: Jump,
 ): void {
   block((skip) => {
     const threshold = ranking().threshold.get();
-    when(threshold, () => skip(compareSortKeys(key, threshold.add(Ranked.bytes)).ge(0)));
+    when(threshold, () => expectBefore(terms, threshold.add(Ranked.bytes), skip));
+    const key = sortKey(terms);
     const record = layout.prepare(NO_KEY, values());
     const bytes = key.length.add(Ranked.bytes).add(record.bytes);
     const row = claim(frame('rankedRecords'), partition, bytes, pause);

@@ -7,6 +7,7 @@ import {
   i64,
   increment,
   int64,
+  type Jump,
   loop,
   V128,
   variable,
@@ -42,12 +43,29 @@ export function sortKey(terms: readonly SortTerm[]): Bytes {
     int64.store(end.get(), word);
     increment(end, 8);
   };
-  for (const [i, { descending, nullsFirst }] of terms.entries()) {
-    const value = values[i]!;
-    if (value.isNull !== undefined) append(value.isNull.xor(Number(nullsFirst)).toI64U());
-    spell(value, (word) => append(descending ? word.xor(-1) : word));
-  }
+  spellTerms(terms, append);
   return { address, length: end.get().sub(address) };
+}
+
+/** Jumps unless the terms sort before the key at `other`. It stops at the first word that differs. */
+export function expectBefore(terms: readonly SortTerm[], other: I32, otherwise: Jump): void {
+  const at = variable(other);
+  block((isBefore) => {
+    spellTerms(terms, (word) => {
+      const theirs = int64.load(at.get());
+      otherwise(word.gtU(theirs));
+      isBefore(word.ltU(theirs));
+      increment(at, 8);
+    });
+    otherwise();
+  });
+}
+
+function spellTerms(terms: readonly SortTerm[], append: (word: I64) => void): void {
+  for (const { value, descending, nullsFirst } of terms) {
+    if (value.isNull !== undefined) append(value.isNull.xor(Number(nullsFirst)).toI64U());
+    spell(zeroUnderNull(value), (word) => append(descending ? word.xor(-1) : word));
+  }
 }
 
 /** Negative, zero or positive. */

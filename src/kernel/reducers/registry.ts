@@ -1,3 +1,4 @@
+import { fitsPlaces, topFew } from './top-few.ts';
 import type { AggregateName } from '../../sql/aggregates.ts';
 import type { Aggregate } from '../../sql/plan.ts';
 import { bitwise } from './bitwise.ts';
@@ -17,7 +18,9 @@ import { topList } from './top.ts';
 
 function oneOrMany(extreme: Extreme): AggregateFunction {
   return ({ type, parameters: [n] }) =>
-    type.kind === 'list' ? topList(extreme, type.item, n as number) : extremeOf(extreme, type);
+    type.kind === 'list'
+      ? (fitsPlaces(type.item, n as number) ? topFew : topList)(extreme, type.item, n as number)
+      : extremeOf(extreme, type);
 }
 
 const FUNCTIONS: Readonly<Record<AggregateName, AggregateFunction>> = {
