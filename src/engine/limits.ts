@@ -30,7 +30,7 @@ export interface Limits {
 const MIB = 2 ** 20;
 
 export const LIMITS: Limits = {
-  morselRows: 16_384,
+  morselRows: +(process.env.MO ?? 16_384),
   taskRows: +(process.env.TK ?? 4) * 2 ** 17,
   taskBytes: +(process.env.TK ?? 4) * MIB,
   inlineWork: 2 ** 21,

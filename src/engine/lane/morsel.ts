@@ -32,13 +32,16 @@ export function* morselsOf(rows: Rows, size: number): Iterable<Rows> {
     yield { ...rows, from, to: Math.min(rows.to, from + size) };
 }
 
+const keyColumns = new WeakMap<KernelSpec['plan'], readonly number[]>();
+
 /** Checks the rows, so that kernels may follow their offsets, and says what kernels must allow for. */
 export function inspectRows(
   arena: Arena,
   { plan, layouts }: Pick<KernelSpec, 'plan' | 'layouts'>,
   rows: Rows,
 ): Shape {
-  const inKeys = plan.keys.flatMap(columnsIn);
+  if (!keyColumns.has(plan)) keyColumns.set(plan, plan.keys.flatMap(columnsIn));
+  const inKeys = keyColumns.get(plan)!;
   return {
     manyRows: rows.stateRows !== undefined || rows.firstRow + rows.to >= MANY_ROWS,
     columns: rows.vectors.map((vector, i) => {
