@@ -32,6 +32,7 @@ export class Session implements Tenant {
   private failure: SwissaggError | undefined;
   /** Ends the latest wait for something outside the engine. */
   private interrupt: (() => void) | undefined;
+  private onRelease: (() => void) | undefined;
   private readonly onAbort = (): void => this.interrupt?.();
 
   constructor(pool: Pool, signal?: AbortSignal, inputBytes = 0) {
@@ -131,6 +132,15 @@ export class Session implements Tenant {
     this.interrupt?.();
   }
 
+  /** Closes it, and waits until none of its tasks reads anything any more. */
+  async closeAndSettle(): Promise<void> {
+    this.close();
+    if (this.running === 0) return;
+    await new Promise<void>((resolve) => {
+      this.onRelease = resolve;
+    });
+  }
+
   /** Returns every page, as soon as the last task has settled. */
   close(): void {
     if (this.closed) return;
@@ -161,6 +171,7 @@ export class Session implements Tenant {
     this.pool.spilledBytes += this.spilledBytes;
     this.spill?.temporary.close();
     this.pool.release(this.lease.owner);
+    this.onRelease?.();
   }
 }
 

@@ -10,6 +10,8 @@ import { ALL_PARTITIONS, type Lot, type Stock } from './stock.ts';
 
 /** Up to this many leading rows are found by a threshold in each lane. More take a full sort. */
 const MOST_BEST = 2 ** 16;
+/** They must fit in memory, so each needs this much of the budget. */
+const BUDGET_PER_BEST = 2 ** 16;
 /** A range of a full sort is this share of what a task folds, which keeps it in cache. */
 const RANGE_SHARE = 1 / 8;
 
@@ -32,7 +34,7 @@ export class Finisher {
     this.first = plan.offset ?? 0;
     this.end = this.first + (plan.limit ?? Infinity);
     const isOrdered = writes === 'rows' && (plan.order.length > 0 || this.first > 0 || this.end < Infinity);
-    const best = isOrdered && this.end <= MOST_BEST ? Math.max(1, this.end) : undefined;
+    const best = isOrdered && this.end <= Math.min(MOST_BEST, session.budget / BUDGET_PER_BEST) ? Math.max(1, this.end) : undefined;
     this.route = { ranked: isOrdered || writes === 'buckets', best, buckets };
   }
 

@@ -61,7 +61,8 @@ export class ResidentIndex implements GroupIndex {
       try {
         return await reading(session, keys, (source) => this.answer(session, source, parsed, parsesText));
       } catch (error) {
-        session.close();
+        // Its other tasks may still be reading the table, which a merge or a close would move.
+        await session.closeAndSettle();
         throw error;
       }
     });

@@ -1,3 +1,4 @@
+import { everyColumn } from '../../sql/walk.ts';
 import { SwissaggError } from '../../core/errors.ts';
 import type { Tuning } from '../../core/query.ts';
 import { BOOLEAN } from '../../core/types.ts';
@@ -16,11 +17,21 @@ export function withRestColumn(plan: Plan): Plan {
       'overflow=rest does not go with ROLLUP, CUBE or GROUPING SETS.',
     );
   }
-  const expression: Expression =
-    plan.keys.length === 0
-      ? { kind: 'literal', type: BOOLEAN, value: false }
-      : { kind: 'column', type: BOOLEAN, index: plan.keys.length + plan.aggregates.length };
-  return { ...plan, outputs: [...plan.outputs, { name: 'is_rest', expression }] };
+  const { keys, aggregates } = plan;
+  if (keys.length === 0) {
+    const never: Expression = { kind: 'literal', type: BOOLEAN, value: false };
+    return { ...plan, outputs: [...plan.outputs, { name: 'is_rest', expression: never }] };
+  }
+  const isRest: Expression = { kind: 'column', type: BOOLEAN, index: keys.length + aggregates.length };
+  // A key that follows from other keys is computed from them here, and must not come out as a made-up value.
+  const masked = (expression: Expression): Expression => {
+    const { type, kind } = expression;
+    if (kind === 'column' || !everyColumn(expression, ({ index }) => index < keys.length)) return expression;
+    const result: Expression = { kind: 'literal', type, value: null };
+    return { kind: 'case', type, branches: [{ when: isRest, result }], otherwise: expression };
+  };
+  const mask = <T extends { expression: Expression }>(item: T): T => ({ ...item, expression: masked(item.expression) });
+  return { ...plan, outputs: [...plan.outputs.map(mask), { name: 'is_rest', expression: isRest }], order: plan.order.map(mask) };
 }
 
 /** Admits keys in input order, on one thread, until there are `most`. From then on all lanes probe its table. */

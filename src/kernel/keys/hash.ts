@@ -51,11 +51,14 @@ export class Hash {
   }
 }
 
-/** 32 bits. Two chains run side by side, since each step waits for a multiplication. */
+/**
+ * 32 bits. Two chains run side by side, since each step waits for a multiplication. Words are mixed with the
+ * seed first: otherwise a change to one could be undone by the next, whatever the seed.
+ */
 export function hashBytes(seed: I64, { address, length }: Bytes): I64 {
   const chains = [variable(seed), variable(seed.rotl(32))];
   const absorbBlock = (block: ReturnType<typeof vector128.load>): void => {
-    for (const [lane, chain] of chains.entries()) chain.set(absorb(chain.get(), block.i64Lane(lane)));
+    for (const [lane, chain] of chains.entries()) chain.set(absorb(chain.get(), absorb(seed, block.i64Lane(lane))));
   };
   const tail = address.add(length.and(~15));
   forRange(address, tail, 16, (at) => absorbBlock(vector128.load(at)));
