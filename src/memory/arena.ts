@@ -9,7 +9,9 @@ const MAX_PAGES = 2 ** (32 - PAGE_BITS);
 export const MAX_OWNERS = 4096;
 
 // The arena starts with its own bookkeeping. These are positions in 32-bit words.
-const LOWEST_FREE = 16;
+/** For each power of two, the page below which no free run is that long. */
+const HINTS = 16;
+const SIZE_CLASSES = 7;
 const HIGH_WATER = 32;
 const HELD = 64;
 const PEAK = HELD + MAX_OWNERS;
@@ -43,7 +45,7 @@ export class Arena {
     const arena = new Arena(new WebAssembly.Memory({ initial: size, maximum: size, shared: true }));
     const first = Math.max(RESERVED_PAGES, Math.ceil(floor / PAGE_BYTES));
     arena.owners.fill(MAX_OWNERS, 0, first);
-    arena.words[LOWEST_FREE] = first;
+    arena.words.fill(first, HINTS, HINTS + SIZE_CLASSES);
     return arena;
   }
 
@@ -58,10 +60,10 @@ export class Arena {
   /** The address of at least `bytes` bytes, which hold whatever their last owner left. */
   allocate(owner: number, bytes: number): number {
     const pages = Math.max(1, Math.ceil(bytes / PAGE_BYTES));
-    const hint = Atomics.load(this.words, LOWEST_FREE);
+    const hint = HINTS + Math.min(SIZE_CLASSES - 1, 31 - Math.clz32(pages));
     // Counted first: if the thread dies here, `freeAll` looks too far rather than not far enough.
     this.count(owner, pages);
-    const first = this.claim(owner, pages, hint) ?? this.claim(owner, pages, 0);
+    const first = this.claim(owner, pages, hint, this.words[hint]!) ?? this.claim(owner, pages, hint, 0);
     if (first === undefined) {
       this.count(owner, -pages);
       const own = this.heldBytes(owner);
@@ -92,10 +94,11 @@ export class Arena {
   /** Call it only once no thread works for `owner` any more. */
   freeAll(owner: number): void {
     const held = this.words[HELD + owner]!;
-    for (let left = held, page = 0; left > 0; left--) {
-      page = this.owners.indexOf(owner, page);
-      if (page < 0) break;
-      this.vacate(page, 1);
+    for (let left = held, first = 0, end = 0; left > 0; left -= end - first) {
+      first = this.owners.indexOf(owner, end);
+      if (first < 0) break;
+      for (end = first + 1; this.owners[end] === owner; ) end++;
+      this.vacate(first, end - first);
     }
     this.count(owner, -held);
     this.words[PEAK + owner] = 0;
@@ -139,30 +142,43 @@ export class Arena {
     return this.bytes.subarray(address, address + length);
   }
 
-  private claim(owner: number, pages: number, from: number): number | undefined {
+  /** Hints are only hints, so a race over one does no harm: a search that fails starts over from the bottom. */
+  private claim(owner: number, pages: number, hint: number, from: number): number | undefined {
     const { owners, words } = this;
-    const lowest = owners.indexOf(FREE, from);
-    for (let first = lowest; first >= 0 && first + pages <= owners.length; ) {
+    const least = 1 << (hint - HINTS);
+    let passedOver: number | undefined;
+    for (let first = this.nextFree(from); first >= 0 && first + pages <= owners.length; ) {
       let end = first;
       while (end < first + pages && owners[end] === FREE) end++;
       if (end === first + pages) {
         end = first;
         while (end < first + pages && Atomics.compareExchange(owners, end, FREE, owner) === FREE) end++;
         if (end === first + pages) {
-          Atomics.compareExchange(words, LOWEST_FREE, from, first === lowest ? end : lowest);
+          Atomics.compareExchange(words, hint, from, passedOver ?? end);
           return first;
         }
         this.vacate(first, end - first);
-      }
-      first = owners.indexOf(FREE, end + 1);
+      } else if (end - first >= least) passedOver ??= first;
+      first = this.nextFree(end + 1);
     }
     return undefined;
   }
 
+  private nextFree(from: number): number {
+    return this.owners[from] === FREE ? from : this.owners.indexOf(FREE, from);
+  }
+
   private vacate(first: number, pages: number): void {
-    for (let page = first; page < first + pages; page++) Atomics.store(this.owners, page, FREE);
-    // Only a hint, so a race does no harm: a search that fails from there starts over from the bottom.
-    if (first < Atomics.load(this.words, LOWEST_FREE)) Atomics.store(this.words, LOWEST_FREE, first);
+    const { owners, words } = this;
+    for (let page = first; page < first + pages; page++) Atomics.store(owners, page, FREE);
+    // The run may have joined its neighbours. Only so much of it matters as the largest class takes.
+    const longest = 1 << (SIZE_CLASSES - 1);
+    let [start, end] = [first, first + pages];
+    while (first - start < longest && owners[start - 1] === FREE) start--;
+    while (end - start < longest && owners[end] === FREE) end++;
+    for (let size = 0; size < SIZE_CLASSES && 1 << size <= end - start; size++) {
+      if (start < words[HINTS + size]!) words[HINTS + size] = start;
+    }
   }
 
   private count(owner: number, pages: number): void {

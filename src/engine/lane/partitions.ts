@@ -1,4 +1,5 @@
-import type { Span } from '../../core/vectors.ts';
+import { PAGE_BYTES } from '../../memory/arena.ts';
+import { SLACK, type Span } from '../../core/vectors.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { Cursor } from '../../kernel/partitions/scatter.ts';
 import type { Lease } from '../../memory/lease.ts';
@@ -12,9 +13,8 @@ const [NEWEST, CLOSED_BYTES] = [2 * PARTITIONS, 2 * PARTITIONS + 1];
 /** A chunk starts with the one before it, and the end of its records, which is set when it is closed. */
 const [PREVIOUS, RECORDS_END, CHUNK_HEADER] = [0, 1, 8];
 
-/** A chunk is this share of what its partition holds already, within limits, so that little of it stays empty. */
-const CHUNK_SHARE = 1 / 4;
-const LARGEST_CHUNK = 60 * 1024;
+/** Chunks are one page, and four once a partition holds enough that little of its room stays empty. */
+const LARGE_CHUNK = 4 * PAGE_BYTES - CHUNK_HEADER - SLACK;
 
 /**
  * One lane's records of one kind, by partition. Between its own tasks any thread may take a partition,
@@ -36,7 +36,7 @@ export class Partitions {
   extend(partition: number, bytes: number): void {
     const { words, lease } = this;
     const at = this.first + 2 * partition;
-    const room = Math.max(bytes, Math.min(LARGEST_CHUNK, this.bytesIn(partition) * CHUNK_SHARE));
+    const room = Math.max(bytes, this.bytesIn(partition) < 2 * LARGE_CHUNK ? 0 : LARGE_CHUNK);
     const chunk = lease.allocate(CHUNK_HEADER + room);
     words[(chunk >>> 2) + PREVIOUS] = this.close(partition);
     words[at + NEWEST] = chunk;
