@@ -6,6 +6,7 @@ import { StateColumns } from '../kernel/states/columns.ts';
 import type { Found } from '../sql/binding/input.ts';
 import { bindQuery } from '../sql/index.ts';
 import type { Plan } from '../sql/plan.ts';
+import { signatureOf } from '../sql/walk.ts';
 import { badState, type Origin } from './states/header.ts';
 import { storeFields } from './states/input-types.ts';
 
@@ -48,7 +49,7 @@ export class BoundQuery {
 
   /** Refuses a state that would not merge with this query's. Where columns stood in the input does not matter. */
   expectSame(other: BoundQuery): void {
-    if (other === this || signatureOf(other.plan) === signatureOf(this.plan)) return;
+    if (other === this || meaningOf(other.plan) === meaningOf(this.plan)) return;
     const [own, others] = [this.origin.query, other.origin.query];
     if (own !== others) throw badState(`A state is of another query: ${others}, not ${own}.`);
     const types = ({ columns }: Plan): string =>
@@ -57,9 +58,6 @@ export class BoundQuery {
   }
 }
 
-function signatureOf(plan: Plan): string {
-  return JSON.stringify(
-    { ...plan, columns: plan.columns.map(({ name, type }) => [name, type]) },
-    (_, value) => (typeof value === 'bigint' || typeof value === 'number' ? String(value) : value),
-  );
+function meaningOf(plan: Plan): string {
+  return signatureOf({ ...plan, columns: plan.columns.map(({ name, type }) => [name, type]) });
 }

@@ -1,5 +1,5 @@
+import type { Kernel } from '../kernel/blueprint.ts';
 import { Blueprint, type KernelSpec } from '../kernel/blueprint.ts';
-import type { Kernel } from '../kernel/kernels.ts';
 import type { Run } from '../kernel/loop.ts';
 import { generateProgram, Instance } from '../kernel/runtime/program.ts';
 import type { Arena } from '../memory/arena.ts';

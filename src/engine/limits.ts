@@ -30,18 +30,18 @@ export interface Limits {
 const MIB = 2 ** 20;
 
 export const LIMITS: Limits = {
-  morselRows: +(process.env.MO ?? 16_384),
-  taskRows: +(process.env.TK ?? 4) * 2 ** 17,
-  taskBytes: +(process.env.TK ?? 4) * MIB,
+  morselRows: 32_768,
+  taskRows: 2 ** 20,
+  taskBytes: 8 * MIB,
   inlineWork: 2 ** 21,
   firstSlots: 4096,
-  tableBytes: +(process.env.TB ?? 3) * MIB,
-  directBytes: +(process.env.DB ?? 4) * MIB,
-  cachedBytes: +(process.env.CB ?? 1) * MIB,
+  tableBytes: 2 * MIB,
+  directBytes: 4 * MIB,
+  cachedBytes: MIB,
   patience: 2 ** 21,
-  pendingBytes: +(process.env.PB ?? 48) * MIB,
+  pendingBytes: 64 * MIB,
   undividedBytes: MIB / 2,
-  foldBytes: +(process.env.FB ?? 4) * MIB,
+  foldBytes: 8 * MIB,
   batchRows: 65_536,
   batchBytes: 8 * MIB,
   bucketBytes: 16 * MIB,
@@ -67,4 +67,4 @@ export const TINY_LIMITS: Limits = {
 };
 
 /** How long a task keeps its thread while it could stop, so that a large query cannot starve small ones. */
-export const SLICE_MS = +(process.env.SL ?? 4);
+export const SLICE_MS = 6;

@@ -45,6 +45,9 @@ export interface KernelSpec {
   readonly checked: boolean;
 }
 
+/** Writes a module with one loop: a feed fused with a sink. Each is generated when it is first needed. */
+export type Kernel = (blueprint: Blueprint) => void;
+
 /** The layouts that a spec implies. Kernels are generated from it, and drivers size their memory by it. */
 export class Blueprint {
   readonly spec: KernelSpec;
@@ -73,7 +76,9 @@ export class Blueprint {
         type: key.type,
         nullable: spec.role !== undefined || this.isNullable(key) || this.isLeftOut(i),
         longest: isResident || spec.keyMode === 'serialized' ? UNPACKED : this.longestOf(key),
-        uniform: key.type.kind === 'fixedBinary' || (key.kind === 'column' && spec.shape.columns[key.index]!.uniform),
+        uniform:
+          key.type.kind === 'fixedBinary' ||
+          (key.kind === 'column' && spec.shape.columns[key.index]!.uniform),
       })),
       ...(plan.groupingSets ? [{ type: INT32, nullable: false, longest: 0 }] : []),
       ...(spec.role === 'rest' ? [{ type: BOOLEAN, nullable: false, longest: 0 }] : []),

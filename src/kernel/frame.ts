@@ -2,9 +2,6 @@ import { type I32, onEntry } from '../wasm/index.ts';
 import { context } from './runtime/context.ts';
 import { struct } from './runtime/struct.ts';
 
-/** Rows that go through two passes together: enough to hide the calls, and few enough to stay in cache. */
-export const LOCATED_ROWS = 1024;
-
 /** How a lane's driver and its kernels talk. Most fields are addresses of further structs. */
 export const Frame = struct(
   'vectors',
@@ -14,7 +11,6 @@ export const Frame = struct(
   'table',
   /** With overflow=rest, the table of the keys that stay exact, once it is full. */
   'admitted',
-  'locations',
   'dimensions',
   'cells',
   'rowRecords',

@@ -1,8 +1,7 @@
 import { block, i32, variable, when } from '../wasm/index.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { Blueprint, Kernel } from './blueprint.ts';
 import { frame, frameCells } from './frame.ts';
 import type { Payload } from './groups/state.ts';
-import type { Kernel } from './kernels.ts';
 import { exportLoop, fuse } from './loop.ts';
 import { records } from './partitions/scatter.ts';
 import { initialValue } from './reducers/fields.ts';

@@ -59,3 +59,11 @@ export function childrenOf(expression: Expression): readonly Expression[] {
       return [...expression.branches.flatMap(({ when, result }) => [when, result]), expression.otherwise];
   }
 }
+
+/** Text that is the same for equal parts of plans, and for no others. */
+export function signatureOf(part: unknown): string {
+  return JSON.stringify(part, (_, value) => {
+    if (Object.is(value, -0)) return '-0';
+    return typeof value === 'bigint' || typeof value === 'number' ? String(value) : value;
+  });
+}

@@ -68,32 +68,32 @@ class ModuleBuilder {
     const functionNames = all.map((f, i) => [...unsigned(i), ...name(f.name)]);
     return joined(
       [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-        section(
-          1,
-          all.map((f) => [0x60, ...types(f.parameters), ...types(f.results)]),
-        ),
-        section(2, [
-          sharedMemory,
-          ...[...this.imports].map((f, i) => [...name('host'), ...name(f.name), 0x00, ...unsigned(i)]),
-        ]),
-        section(
-          3,
-          [...this.functions.keys()].map((f) => unsigned(indexOf(f))),
-        ),
-        section(
-          6,
-          [...this.globals].map(() => [VALUE_TYPES.i32, 1, 0x41, 0, 0x0b]),
-        ),
-        section(
-          7,
-          [...this.exports].map(([alias, f]) => [...name(alias), 0x00, ...unsigned(indexOf(f))]),
-        ),
-        section(
-          10,
-          [...this.functions.values()].map((f) => f.encode(indexOf)),
-        ),
-        // Names make profiles and traps readable.
-        [0].concat(sized([...name('name'), ...section(1, functionNames)])),
+      section(
+        1,
+        all.map((f) => [0x60, ...types(f.parameters), ...types(f.results)]),
+      ),
+      section(2, [
+        sharedMemory,
+        ...[...this.imports].map((f, i) => [...name('host'), ...name(f.name), 0x00, ...unsigned(i)]),
+      ]),
+      section(
+        3,
+        [...this.functions.keys()].map((f) => unsigned(indexOf(f))),
+      ),
+      section(
+        6,
+        [...this.globals].map(() => [VALUE_TYPES.i32, 1, 0x41, 0, 0x0b]),
+      ),
+      section(
+        7,
+        [...this.exports].map(([alias, f]) => [...name(alias), 0x00, ...unsigned(indexOf(f))]),
+      ),
+      section(
+        10,
+        [...this.functions.values()].map((f) => f.encode(indexOf)),
+      ),
+      // Names make profiles and traps readable.
+      [0].concat(sized([...name('name'), ...section(1, functionNames)])),
     );
   }
 }

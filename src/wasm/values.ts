@@ -207,7 +207,10 @@ export class I32 extends Integer {
     }
     const bit = comparisons.has(this) ? this : this.ne(0);
     const mask: Value = (ifTrue instanceof I64 ? bit.toI64U() : bit).neg();
-    return ifTrue.xor(other).and(mask as typeof ifTrue).xor(other);
+    return ifTrue
+      .xor(other)
+      .and(mask as typeof ifTrue)
+      .xor(other);
   }
   toI64(): I64 {
     return apply(I64, 'i64.extend_i32_s', [this]);

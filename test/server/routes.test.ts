@@ -79,7 +79,9 @@ test('a literal in unescaped UTF-8 is read right or refused with the remedy', as
     `POST /v1/aggregate?agg=sum(v)&where=k='Zürich'&format=csv HTTP/1.0\r\ncontent-length: ${SMALL.length}\r\n\r\n`,
   );
   socket.write(SMALL);
-  expect(String(Buffer.concat(await socket.toArray()))).toMatch(/\r\n\r\nsum\(v\)\n2\n$|^HTTP\/1.1 400 .*percent-encode/s);
+  expect(String(Buffer.concat(await socket.toArray()))).toMatch(
+    /\r\n\r\nsum\(v\)\n2\n$|^HTTP\/1.1 400 .*percent-encode/s,
+  );
 });
 
 test.each([

@@ -66,7 +66,9 @@ export class Aggregation {
   /** Takes the batch over. It returns once the lanes have room for more, which holds the input back. */
   async push(batch: Batch, place?: Place): Promise<void> {
     const { backlog } = this;
-    const { taskRows, taskBytes } = this.session.limits;
+    const { limits, budget } = this.session;
+    const { taskRows } = limits;
+    const taskBytes = Math.min(limits.taskBytes, budget / 64);
     backlog.add(batch, place);
     while (backlog.rows >= taskRows || backlog.bytes >= taskBytes) {
       this.assemble(false);
@@ -122,7 +124,11 @@ export class Aggregation {
       expectedRows: hasEnded ? backlog.rows : LONG_INPUT_ROWS,
       heapBytes: session.budget / (8 * session.threads),
     };
-    const spec = this.queries.specFor(query, this.firstShape(hasEnded && backlog.rows <= session.limits.morselRows), tuning);
+    const spec = this.queries.specFor(
+      query,
+      this.firstShape(hasEnded && backlog.rows <= session.limits.morselRows),
+      tuning,
+    );
     const inline = hasEnded && query.workFor(backlog.rows, backlog.bytes) < session.limits.inlineWork;
     const crew = new Crew(session, spec, options, inline);
     this.team = { crew, stock: new Stock(session, crew) };
@@ -138,7 +144,11 @@ export class Aggregation {
     if (!isLittle) return shape;
     return {
       ...shape,
-      columns: shape.columns.map((column) => ({ ...column, longest: roomyLength(column.longest), uniform: false })),
+      columns: shape.columns.map((column) => ({
+        ...column,
+        longest: roomyLength(column.longest),
+        uniform: false,
+      })),
     };
   }
 

@@ -1,7 +1,15 @@
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import type { Plan } from '../../sql/plan.ts';
 import type { Destination, Emitted } from '../lane/emitter.ts';
-import { finish, finishLanes, finishTable, sortRows, splitSample, spreadRows, writeBuckets } from '../lane/finish-jobs.ts';
+import {
+  finish,
+  finishLanes,
+  finishTable,
+  sortRows,
+  splitSample,
+  spreadRows,
+  writeBuckets,
+} from '../lane/finish-jobs.ts';
 import { frameOf, PAYLOAD_KINDS, rowsInRange } from '../lane/lane.ts';
 import type { Session } from '../session.ts';
 import type { Crew } from './crew.ts';
@@ -13,7 +21,7 @@ const MOST_BEST = 2 ** 16;
 /** They must fit in memory, so each needs this much of the budget. */
 const BUDGET_PER_BEST = 2 ** 16;
 /** A range of a full sort is this share of what a task folds, which keeps it in cache. */
-const RANGE_SHARE = 1 / 8;
+const RANGE_SHARE = 1 / 16;
 
 /** The final phase: from the partitions of a drained aggregation to batches. */
 export class Finisher {
@@ -34,7 +42,10 @@ export class Finisher {
     this.first = plan.offset ?? 0;
     this.end = this.first + (plan.limit ?? Infinity);
     const isOrdered = writes === 'rows' && (plan.order.length > 0 || this.first > 0 || this.end < Infinity);
-    const best = isOrdered && this.end <= Math.min(MOST_BEST, session.budget / BUDGET_PER_BEST) ? Math.max(1, this.end) : undefined;
+    const best =
+      isOrdered && this.end <= Math.min(MOST_BEST, session.budget / BUDGET_PER_BEST)
+        ? Math.max(1, this.end)
+        : undefined;
     this.route = { ranked: isOrdered || writes === 'buckets', best, buckets };
   }
 
@@ -60,7 +71,11 @@ export class Finisher {
     if (this.route.buckets !== undefined) {
       return stock.deal(writeBuckets, lots, (portion) => ({ portion, destination: this.destination() }));
     }
-    const whole: Lot = { kinds: ['ranked'], partitions: lots.flatMap((lot) => lot.partitions), bytes: totalBytes(lots) };
+    const whole: Lot = {
+      kinds: ['ranked'],
+      partitions: lots.flatMap((lot) => lot.partitions),
+      bytes: totalBytes(lots),
+    };
     const rangeBytes = this.session.limits.foldBytes * RANGE_SHARE;
     const ranges =
       this.route.best === undefined ? Math.min(PARTITIONS, Math.ceil(whole.bytes / rangeBytes)) : 1;
@@ -97,10 +112,16 @@ export class Finisher {
   private finishAll(): Promise<Emitted[]> {
     const { crew, session } = this;
     const { lanes } = crew;
-    const inTables = lanes.every(({ address, spec }) => spec === crew.spec && !frameOf(session.lease, address).hasRecords);
+    const inTables = lanes.every(
+      ({ address, spec }) => spec === crew.spec && !frameOf(session.lease, address).hasRecords,
+    );
     if (inTables && lanes.length === 1 && lanes[0]!.bet.mode !== 'direct') return this.finishTable([]);
-    if (!inTables || lanes.reduce((sum, { bet }) => sum + bet.groupBytes, 0) > session.limits.undividedBytes) return this.gather();
-    const work = { lanes: lanes.map(({ address, bet }) => ({ address, bet })), destination: this.destination() };
+    if (!inTables || lanes.reduce((sum, { bet }) => sum + bet.groupBytes, 0) > session.limits.undividedBytes)
+      return this.gather();
+    const work = {
+      lanes: lanes.map(({ address, bet }) => ({ address, bet })),
+      destination: this.destination(),
+    };
     return crew.share(finishLanes, [work]);
   }
 

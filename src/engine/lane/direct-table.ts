@@ -1,5 +1,6 @@
 import type { Vector } from '../../core/vectors.ts';
-import { clearDirect, flushDirect, measureKeys } from '../../kernel/kernels.ts';
+import { clearDirect, flushDirect } from '../../kernel/kernels/groups.ts';
+import { measureKeys } from '../../kernel/kernels/rows.ts';
 import { clearRegion } from '../../kernel/runtime/region.ts';
 import { DIMENSION } from '../../kernel/table/direct.ts';
 import type { Lane } from './lane.ts';

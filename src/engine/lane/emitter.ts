@@ -1,4 +1,4 @@
-import { emitRows } from '../../kernel/kernels.ts';
+import { emitRows } from '../../kernel/kernels/groups.ts';
 import { emitListed, rankGroups } from '../../kernel/order/kernels.ts';
 import type { SpillFile } from '../../memory/spill.ts';
 import { spillBatch, type WrittenBatch } from '../written.ts';

@@ -1,11 +1,11 @@
-import { addEmptyGroup } from '../../kernel/kernels.ts';
+import { addEmptyGroup } from '../../kernel/kernels/groups.ts';
 import { type Destination, type Emitted, Emitter } from './emitter.ts';
 import { Folder } from './folder.ts';
 import { type LaneJob, type LaneTask, laneJob } from './job.ts';
 import { type Lane, PAYLOAD_KINDS } from './lane.ts';
-import { Scanner } from './scanner.ts';
 import { freeRecords } from './partitions.ts';
 import { gatherAll, inRuns, type Portion } from './portion.ts';
+import { Scanner } from './scanner.ts';
 import { chooseSplitters, SortedRows, type Splitters, spread, useSplitters } from './sorter.ts';
 import { SPARSE, SwissTable } from './swiss-table.ts';
 
@@ -44,17 +44,20 @@ export interface LanesWork {
 }
 
 /** Finishes the tables of all lanes, when they are too small to be worth dividing. */
-export const finishLanes: LaneJob<LanesWork, Emitted> = laneJob('finishLanes', (lane, { lanes, destination }, task) => {
-  for (const { address, bet } of lanes) {
-    const source = lane.beside(address);
-    source.frame.undivided = 1;
-    new Scanner(source, bet, task.options).flush();
-    source.leave();
-  }
-  const sources = lanes.map(({ address }) => address);
-  const portion = { sources, kinds: PAYLOAD_KINDS, partitions: [0], spilled: [], file: undefined };
-  return finishPortion(lane, { portion, destination }, task);
-});
+export const finishLanes: LaneJob<LanesWork, Emitted> = laneJob(
+  'finishLanes',
+  (lane, { lanes, destination }, task) => {
+    for (const { address, bet } of lanes) {
+      const source = lane.beside(address);
+      source.frame.undivided = 1;
+      new Scanner(source, bet, task.options).flush();
+      source.leave();
+    }
+    const sources = lanes.map(({ address }) => address);
+    const portion = { sources, kinds: PAYLOAD_KINDS, partitions: [0], spilled: [], file: undefined };
+    return finishPortion(lane, { portion, destination }, task);
+  },
+);
 
 /** Finishes the groups of a lane's table, and one more for each of these grouping sets, which are empty. */
 export const finishTable: LaneJob<{ emptySets: readonly number[]; destination: Destination }, Emitted> =

@@ -1,4 +1,4 @@
-import { foldRecords, foldRepeats, touchRecords } from '../../kernel/kernels.ts';
+import { foldRecords, foldRepeats, touchRecords } from '../../kernel/kernels/records.ts';
 import type { LaneTask } from './job.ts';
 import type { Lane } from './lane.ts';
 import { freeRecords } from './partitions.ts';
@@ -6,7 +6,7 @@ import { gather, type Portion } from './portion.ts';
 import { DENSE, ROOMY, SwissTable } from './swiss-table.ts';
 
 /** With this many rows for each group, it pays to make finding a key quicker and adding one slower. */
-const MANY_REPEATS = +(process.env.MR ?? 16);
+const MANY_REPEATS = 8;
 
 /** Gathers partitions from all lanes into one lane's table. */
 export class Folder {

@@ -1,7 +1,7 @@
 import type { Span } from '../../core/vectors.ts';
 import type { Blueprint } from '../../kernel/blueprint.ts';
 import type { Payload } from '../../kernel/groups/state.ts';
-import { reshapeRecords } from '../../kernel/kernels.ts';
+import { reshapeRecords } from '../../kernel/kernels/records.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { defineJob, type Job, type Workplace } from '../jobs.ts';
 import { LIMITS, TINY_LIMITS } from '../limits.ts';

@@ -1,8 +1,7 @@
 import type { Tuning } from '../../core/query.ts';
-import type { Blueprint } from '../../kernel/blueprint.ts';
-import { Frame, LOCATED_ROWS } from '../../kernel/frame.ts';
+import type { Blueprint, Kernel } from '../../kernel/blueprint.ts';
+import { Frame } from '../../kernel/frame.ts';
 import type { Payload } from '../../kernel/groups/state.ts';
-import type { Kernel } from '../../kernel/kernels.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { SPELLED_BYTES } from '../../kernel/keys/layout.ts';
 import { Ranking } from '../../kernel/order/ranked.ts';
@@ -25,6 +24,9 @@ export const RECORD_KINDS = ['row', 'group', 'ranked', 'sorted'] as const;
 
 export type RecordKind = (typeof RECORD_KINDS)[number];
 
+/** Rows whose places are touched together: many more than can be in flight, and few enough to stay in cache. */
+const EARLY_LOAD_ROWS = 1024;
+
 /** Sets up the memory of a lane, and returns the address that it is known by. */
 export function createLane(lease: Lease, plan: Plan): number {
   const keys = plan.keys.length + 1;
@@ -39,7 +41,6 @@ export function createLane(lease: Lease, plan: Plan): number {
     vectors: plan.columns.length * COLUMN_BYTES,
     dimensions: keys * DIMENSION.bytes,
     keyBytes: keys * SPELLED_BYTES,
-    locations: LOCATED_ROWS * 4,
   };
   const bytes = Object.values(parts).reduce((sum, size) => sum + size, Frame.bytes);
   const context = Context.view(lease.arena, createContext(lease));
@@ -111,16 +112,19 @@ export class Lane {
   }
 
   /** Like `run`, for a kernel that reaches all over a table of `bytes`. If that pays, `touch` runs ahead of it. */
-  probe(kernel: Kernel, touch: Kernel, bytes: number, { prefetch }: Pick<Tuning, 'prefetch'>, from: number, to: number): number {
-    return this.loadsEarly(bytes, prefetch) ? this.inTwoPasses(touch, kernel, from, to) : this.run(kernel, from, to);
-  }
-
-  /** Runs both kernels over one block of rows after another, until the second pauses. */
-  inTwoPasses(first: Kernel, second: Kernel, from: number, to: number): number {
-    for (let at = from; at < to; at += LOCATED_ROWS) {
-      const end = Math.min(to, at + LOCATED_ROWS);
-      this.run(first, at, end);
-      const reached = this.run(second, at, end);
+  probe(
+    kernel: Kernel,
+    touch: Kernel,
+    bytes: number,
+    { prefetch }: Pick<Tuning, 'prefetch'>,
+    from: number,
+    to: number,
+  ): number {
+    if (!this.loadsEarly(bytes, prefetch)) return this.run(kernel, from, to);
+    for (let at = from; at < to; at += EARLY_LOAD_ROWS) {
+      const end = Math.min(to, at + EARLY_LOAD_ROWS);
+      this.run(touch, at, end);
+      const reached = this.run(kernel, at, end);
       if (reached < end) return reached;
     }
     return to;

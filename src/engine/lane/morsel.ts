@@ -49,7 +49,10 @@ export function inspectRows(
       const isPacked = inKeys.includes(i) && longest <= LONGEST_PACKED;
       const startOf = (row: number): number => offsetAt(arena, layouts[i]!, vector, row);
       return {
-        uniform: isPacked && hasOffsets(layouts[i]!) && startOf(rows.to) - startOf(rows.from) === longest * (rows.to - rows.from),
+        uniform:
+          isPacked &&
+          hasOffsets(layouts[i]!) &&
+          startOf(rows.to) - startOf(rows.from) === longest * (rows.to - rows.from),
         nullRows: vector.validity !== 0,
         nullEntries: Boolean(vector.dictionary?.validity),
         longest: inKeys.includes(i) ? Math.min(longest, UNPACKED) : 0,

@@ -1,7 +1,7 @@
-import { PAGE_BYTES } from '../../memory/arena.ts';
 import { SLACK, type Span } from '../../core/vectors.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { Cursor } from '../../kernel/partitions/scatter.ts';
+import { PAGE_BYTES } from '../../memory/arena.ts';
 import type { Lease } from '../../memory/lease.ts';
 
 // This runs for every chunk, so it indexes the arena's words itself rather than through structs.

@@ -2,20 +2,18 @@ import type { Tuning } from '../../core/query.ts';
 import {
   aggregateDirect,
   aggregateOrScatterRows,
-  aggregateFewGroups,
-  aggregateLocated,
-  locateRows,aggregateNear,aggregateTwo,
+  aggregateRows,
   cascade,
   insertRows,
   scatterRows,
   touchDirect,
   touchRows,
-} from '../../kernel/kernels.ts';
+} from '../../kernel/kernels/rows.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import { type DirectMemo, DirectTable } from './direct-table.ts';
 import type { Lane, RecordKind } from './lane.ts';
 import { bindRows, type Rows } from './morsel.ts';
-import { DENSE, FEW_GROUPS, SPARSE, SwissTable } from './swiss-table.ts';
+import { DENSE, SPARSE, SwissTable } from './swiss-table.ts';
 
 /** How a lane's bet on partial aggregation stands. It is plain data that travels with the lane's tasks. */
 export interface Bet {
@@ -115,7 +113,9 @@ export class Scanner {
   private direct(from: number, { vectors, to }: Rows): number {
     const { lane, array } = this;
     const { expectedRows = 0 } = this.options;
-    const reached = array.exists ? lane.probe(aggregateDirect, touchDirect, array.bytes, this.options, from, to) : from;
+    const reached = array.exists
+      ? lane.probe(aggregateDirect, touchDirect, array.bytes, this.options, from, to)
+      : from;
     this.bet.direct.debt = Math.max(0, this.bet.direct.debt - (reached - from));
     if (reached === to) return to;
     const possible = lane.blueprint.direct !== undefined && this.isLong;
@@ -129,10 +129,14 @@ export class Scanner {
     const load = this.isLong ? SPARSE : DENSE;
     table.open(load);
     // The table is small enough to need no early loads, unless they are asked for.
-    const reached =
-      this.isLong && table.groups > +(process.env.FG ?? FEW_GROUPS) && this.options.prefetch !== 'on'
-        ? process.env.K ? lane.run({one: aggregateFewGroups, two: aggregateTwo, near: aggregateNear}[process.env.K]!, from, to) : lane.inTwoPasses(locateRows, aggregateLocated, from, to)
-        : lane.probe(this.isLong ? aggregateFewGroups : insertRows, touchRows, 0, this.options, from, to);
+    const reached = lane.probe(
+      this.isLong ? aggregateRows : insertRows,
+      touchRows,
+      0,
+      this.options,
+      from,
+      to,
+    );
     if (reached === to) return to;
     if (2 * table.footprint <= lane.limits.tableBytes) table.grow(load);
     else if (this.options.partial === 'on') this.flush();
@@ -159,7 +163,7 @@ export class Scanner {
     if (this.options.partial === 'auto' && this.bet.rows >= this.bet.backoff * this.lane.limits.patience) {
       this.bet.backoff *= 2;
       this.switchTo('partial');
-}
+    }
     return to;
   }
 

@@ -1,4 +1,4 @@
-import { flushTable, indexTable } from '../../kernel/kernels.ts';
+import { flushTable, indexTable } from '../../kernel/kernels/groups.ts';
 import { clearRegion, Region } from '../../kernel/runtime/region.ts';
 import { WIDEST_WINDOW } from '../../kernel/table/control.ts';
 import { Table } from '../../kernel/table/table.ts';
@@ -10,11 +10,8 @@ const SLOT_BYTES = 5;
 /** How full a table with this many slots may get. */
 export type LoadLimit = (slots: number) => number;
 
-/** Up to this many groups get so many slots that nearly all have their first to themselves. */
-export const FEW_GROUPS = 256;
-
-/** For rows that mostly find their key: a probe that has to search is a mispredicted branch. */
-export const SPARSE: LoadLimit = (slots) => (slots <= 64 * FEW_GROUPS ? 1 / 64 : +(process.env.SP ?? 1 / 8));
+/** For rows, which mostly find their key: a probe that has to search is a mispredicted branch. */
+export const SPARSE: LoadLimit = (slots) => (slots <= 2 ** 14 ? 1 / 64 : 1 / 4);
 
 /** For partitions whose keys come again and again. */
 export const ROOMY: LoadLimit = (slots) => (slots <= 2 ** 16 ? 1 / 8 : DENSE(slots));

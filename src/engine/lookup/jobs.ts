@@ -1,4 +1,4 @@
-import { insertRows, touchRows } from '../../kernel/kernels.ts';
+import { insertRows, touchRows } from '../../kernel/kernels/rows.ts';
 import { lookUpRows } from '../../kernel/lookup/kernels.ts';
 import { clearRegion } from '../../kernel/runtime/region.ts';
 import { type LaneJob, laneJob } from '../lane/job.ts';

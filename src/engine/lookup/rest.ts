@@ -1,9 +1,9 @@
-import { everyColumn } from '../../sql/walk.ts';
 import { SwissaggError } from '../../core/errors.ts';
 import type { Tuning } from '../../core/query.ts';
 import { BOOLEAN } from '../../core/types.ts';
 import type { Batch } from '../../core/vectors.ts';
 import type { Expression, Plan } from '../../sql/plan.ts';
+import { everyColumn } from '../../sql/walk.ts';
 import { PreparedQuery } from '../prepared.ts';
 import type { QueryCache } from '../query-cache.ts';
 import type { Session } from '../session.ts';
@@ -30,8 +30,15 @@ export function withRestColumn(plan: Plan): Plan {
     const result: Expression = { kind: 'literal', type, value: null };
     return { kind: 'case', type, branches: [{ when: isRest, result }], otherwise: expression };
   };
-  const mask = <T extends { expression: Expression }>(item: T): T => ({ ...item, expression: masked(item.expression) });
-  return { ...plan, outputs: [...plan.outputs.map(mask), { name: 'is_rest', expression: isRest }], order: plan.order.map(mask) };
+  const mask = <T extends { expression: Expression }>(item: T): T => ({
+    ...item,
+    expression: masked(item.expression),
+  });
+  return {
+    ...plan,
+    outputs: [...plan.outputs.map(mask), { name: 'is_rest', expression: isRest }],
+    order: plan.order.map(mask),
+  };
 }
 
 /** Admits keys in input order, on one thread, until there are `most`. From then on all lanes probe its table. */

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Aggregate, Expression } from '../../sql/plan.ts';
+import { signatureOf } from '../../sql/walk.ts';
 import { asFilter } from '../expressions/evaluate.ts';
 import type { Passes } from '../reducers/passes/passes.ts';
 import type { Implementation, Reducer } from '../reducers/reducer.ts';
@@ -18,6 +18,8 @@ export class Accumulators {
   readonly all: Accumulator[] = [];
   /** For each aggregate, how to finish it and from which accumulator. */
   readonly aggregates: readonly { readonly implementation: Implementation; readonly accumulator: number }[];
+  private readonly positions = new Map<string, number>();
+  private readonly valued = new Set<number>();
 
   constructor(aggregates: readonly Aggregate[], passes?: Passes) {
     this.aggregates = aggregates.map((aggregate) => {
@@ -26,16 +28,10 @@ export class Accumulators {
       const { reducer } = implementation;
       const filter = aggregate.filter && this.input(asFilter(aggregate.filter));
       const args = aggregate.args.map((arg) => this.input(guarded(arg, aggregate.filter)));
-      const shared = this.all.findIndex(
-        (other) =>
-          other.reducer.name === reducer.name &&
-          other.filter === filter &&
-          isDeepStrictEqual(other.args, args),
-      );
-      return {
-        implementation,
-        accumulator: shared >= 0 ? shared : this.all.push({ reducer, args, filter }) - 1,
-      };
+      if (filter !== undefined) this.valued.add(filter);
+      if (Object.keys(reducer.fields).length > 0) for (const arg of args) this.valued.add(arg);
+      const accumulator = this.place(this.all, { reducer, args, filter }, [reducer.name, args, filter]);
+      return { implementation, accumulator };
     });
   }
 
@@ -45,15 +41,18 @@ export class Accumulators {
 
   /** Whether anything reads more of an input than its null flag. */
   needsValue(input: number): boolean {
-    return this.all.some(
-      ({ reducer, args, filter }) =>
-        filter === input || (args.includes(input) && Object.keys(reducer.fields).length > 0),
-    );
+    return this.valued.has(input);
   }
 
   private input(expression: Expression): number {
-    const known = this.inputs.findIndex((other) => isDeepStrictEqual(other, expression));
-    return known >= 0 ? known : this.inputs.push(expression) - 1;
+    return this.place(this.inputs, expression, expression);
+  }
+
+  /** The item's position in the list, to which it is added unless one with that identity is there. */
+  private place<T>(list: T[], item: T, identity: object): number {
+    const signature = signatureOf(identity);
+    if (!this.positions.has(signature)) this.positions.set(signature, list.push(item) - 1);
+    return this.positions.get(signature)!;
   }
 }
 

@@ -29,7 +29,9 @@ export class Hash {
   constructor(seed: I64, words: readonly I64[]) {
     // Each word is mixed by itself, so that none waits for another, and turned, so that equal changes do not cancel.
     const mixed = words.map((word, i) => absorb(seed, word).rotl(13 * i));
-    this.bits = (mixed.length > 0 ? mixed : [seed]).reduce((a, b) => a.xor(b)).mul(multiplier());
+    this.bits = (mixed.length > 0 ? mixed : [seed])
+      .reduce((a, b, i) => (i % 32 === 0 ? absorb(a, b) : a.xor(b)))
+      .mul(multiplier());
   }
 
   get partition(): I32 {
@@ -58,7 +60,8 @@ export class Hash {
 export function hashBytes(seed: I64, { address, length }: Bytes): I64 {
   const chains = [variable(seed), variable(seed.rotl(32))];
   const absorbBlock = (block: ReturnType<typeof vector128.load>): void => {
-    for (const [lane, chain] of chains.entries()) chain.set(absorb(chain.get(), absorb(seed, block.i64Lane(lane))));
+    for (const [lane, chain] of chains.entries())
+      chain.set(absorb(chain.get(), absorb(seed, block.i64Lane(lane))));
   };
   const tail = address.add(length.and(~15));
   forRange(address, tail, 16, (at) => absorbBlock(vector128.load(at)));

@@ -48,7 +48,11 @@ export class KeyLayout {
       const { type, longest, nullable } = column;
       const isLong = holdsBytes(type) && longest > LONGEST_PACKED;
       const bytesCodec = (): Codec =>
-        isLong ? longCodec(type, () => this.seed()) : column.uniform && !nullable ? exactCodec(type, longest) : packedCodec(type, longest);
+        isLong
+          ? longCodec(type, () => this.seed())
+          : column.uniform && !nullable
+            ? exactCodec(type, longest)
+            : packedCodec(type, longest);
       const codec = holdsBytes(type) ? bytesCodec() : scalarCodec(type);
       const first = widths.length;
       widths.push(...codec.widths, nullable ? 1 : 0);

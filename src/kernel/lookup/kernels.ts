@@ -1,9 +1,8 @@
-import type { Expression } from '../../sql/plan.ts';
 import { BOOLEAN } from '../../core/types.ts';
+import type { Expression } from '../../sql/plan.ts';
 import { block, type I32, i32, variable } from '../../wasm/index.ts';
-import type { Blueprint } from '../blueprint.ts';
+import type { Blueprint, Kernel } from '../blueprint.ts';
 import type { StateCells } from '../groups/state.ts';
-import type { Kernel } from '../kernels.ts';
 import type { Feed } from '../loop.ts';
 import { exportOutput, finalized } from '../output/rows.ts';
 import { allocateScratch } from '../runtime/region.ts';
@@ -19,20 +18,28 @@ export const lookUpRows: Kernel = (blueprint) => {
       block((answered) => {
         const keys = input.keys();
         const key = blueprint.keys.pack(keys);
-        const answer = (values: SqlValue[], found: number): void => visit([...values, new SqlValue(BOOLEAN, [i32(found)])]);
+        const answer = (values: SqlValue[], found: number): void =>
+          visit([...values, new SqlValue(BOOLEAN, [i32(found)])]);
         block((missing) => {
           const address = blueprint.table.find(key, blueprint.keys.hash(key), () => {
             missing();
             return i32(0);
           });
-          const { isWanted, finished } = finalized(blueprint, { key, address, state: copyOfState(blueprint, address) });
+          const { isWanted, finished } = finalized(blueprint, {
+            key,
+            address,
+            state: copyOfState(blueprint, address),
+          });
           missing(isWanted.not());
           answer(finished.values(), 1);
           answered();
         });
         const known = (expression: Expression): SqlValue | undefined =>
           expression.kind === 'column' ? keys.slice(0, plan.keys.length)[expression.index] : undefined;
-        answer(plan.outputs.map(({ expression }) => known(expression) ?? SqlValue.null(expression.type)), 0);
+        answer(
+          plan.outputs.map(({ expression }) => known(expression) ?? SqlValue.null(expression.type)),
+          0,
+        );
       }),
     );
   exportOutput(blueprint, 'lookUpRows', answers);

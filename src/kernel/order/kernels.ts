@@ -1,7 +1,7 @@
 import { UINT64 } from '../../core/types.ts';
 import { exported, I32, i32 } from '../../wasm/index.ts';
+import type { Kernel } from '../blueprint.ts';
 import { frame } from '../frame.ts';
-import type { Kernel } from '../kernels.ts';
 import { PARTITIONS } from '../keys/hash.ts';
 import { fuse, mapFeed } from '../loop.ts';
 import { exportOutput, finishedGroups } from '../output/rows.ts';

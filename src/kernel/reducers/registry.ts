@@ -1,4 +1,3 @@
-import { fitsPlaces, topFew } from './top-few.ts';
 import type { AggregateName } from '../../sql/aggregates.ts';
 import type { Aggregate } from '../../sql/plan.ts';
 import { bitwise } from './bitwise.ts';
@@ -15,6 +14,7 @@ import type { AggregateFunction, Implementation } from './reducer.ts';
 import * as statistics from './statistics.ts';
 import { avg, product, sum } from './sum.ts';
 import { topList } from './top.ts';
+import { fitsPlaces, topFew } from './top-few.ts';
 
 function oneOrMany(extreme: Extreme): AggregateFunction {
   return ({ type, parameters: [n] }) =>

@@ -14,7 +14,13 @@ const Buffers = struct('validity', 'validityMask', 'values', 'data', 'ones');
 export const COLUMN_BYTES = 2 * Buffers.bytes;
 
 /** Tells kernels where a column is, with its strings `shift` bytes further on. */
-export function bindColumn(arena: Arena, columns: number, index: number, vector: Vector, shift: number): void {
+export function bindColumn(
+  arena: Arena,
+  columns: number,
+  index: number,
+  vector: Vector,
+  shift: number,
+): void {
   for (const [i, part] of [vector, vector.dictionary].entries()) {
     if (part === undefined) continue;
     const buffers = Buffers.view(arena, columns + index * COLUMN_BYTES + i * Buffers.bytes);

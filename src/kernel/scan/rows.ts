@@ -26,8 +26,8 @@ export function inputColumn({ spec }: Blueprint, index: number): ColumnReader {
 }
 
 /** The rows of the bound batch, by position, as the frame's grouping set sees them. */
-export function inputRows(blueprint: Blueprint, filtered = true): Feed<Row> {
-  const filter = filtered ? blueprint.spec.plan.filter : undefined;
+export function inputRows(blueprint: Blueprint): Feed<Row> {
+  const { filter } = blueprint.spec.plan;
   return (position, visit) => {
     block((skip) => {
       const compute = evaluator((column) => inputColumn(blueprint, column).read(position));

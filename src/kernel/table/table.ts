@@ -122,13 +122,6 @@ export class TableLayout {
     return row;
   }
 
-  /** What `findAtHome` finds with a reach of 2, or else 0. */
-  rowAtHome(key: Key, hash: Hash): I32 {
-    const found = variable(i32(0));
-    block((giveUp) => found.set(this.findAtHome(key, hash, 2, giveUp)));
-    return found.get();
-  }
-
   /** Adds a group at the slot that a search gave, unless the table is full. */
   insert(key: Key, hash: Hash, slot: I32, ifFull: Jump): I32 {
     const { next, end } = Table.at(frame(this.place));
@@ -202,7 +195,10 @@ export class TableLayout {
   private likelierRow(hash: Hash): I32 {
     const home = this.homeOf(hash);
     const isFirst = uint8.element(this.table('controls'), home).get().eq(controlOf(hash));
-    return int64.load(this.table('slots').add(home.shl(2))).shrU(isFirst.not().shl(5).toI64U()).toI32();
+    return int64
+      .load(this.table('slots').add(home.shl(2)))
+      .shrU(isFirst.not().shl(5).toI64U())
+      .toI32();
   }
 
   private homeOf(hash: Hash): I32 {

@@ -86,7 +86,10 @@ function describeClientError({ code, message }: NodeJS.ErrnoException): Swissagg
   }
   if (code === 'ERR_HTTP_REQUEST_TIMEOUT')
     return new SwissaggError('stalled', 'The headers did not arrive in time.');
-  return new SwissaggError('invalid_request', `${message}. In a URL, percent-encode spaces and whatever is not ASCII, as curl's --url-query does.`);
+  return new SwissaggError(
+    'invalid_request',
+    `${message}. In a URL, percent-encode spaces and whatever is not ASCII, as curl's --url-query does.`,
+  );
 }
 
 /** Discards the rest of `input`. If it does not end in time, the connection is closed. */
