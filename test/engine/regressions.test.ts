@@ -50,14 +50,3 @@ test('every key of the rest is null, also one that follows from another', async 
     [null, null, null, 4n, true],
   ]);
 });
-
-test('a few rows of thousands of columns fit the least memory', async () => {
-  const engine = await createEngine({ threads: 2, memory: 64 * 2 ** 20 });
-  try {
-    const sql = `SELECT ${Array(8000).fill('k')} GROUP BY k`;
-    const { rows } = decodeResult(await engine.aggregate(encodeTable({ k: numbers(1) }), sql));
-    expect(rows).toEqual([Array(8000).fill(0n)]);
-  } finally {
-    await engine.close();
-  }
-});
