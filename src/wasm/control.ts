@@ -8,6 +8,8 @@ const NO_RESULT = [0x40];
 export interface Cell<T extends Value> {
   get(): T;
   set(value: Like<T>): void;
+  /** It ignores writes, so nothing need be computed for them. */
+  readonly isFixed?: boolean;
 }
 
 class Variable<T extends Value> implements Cell<T> {

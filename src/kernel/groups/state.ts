@@ -227,8 +227,7 @@ function access(
 function fixedCells({ type, parts }: SqlValue): Cell<Value>[] {
   return [...parts, ...(holdsBytes(type) ? [i32(0)] : [])].map((part) => ({
     get: () => part,
-    set: () => {},
-  }));
+    set: () => {}, isFixed: true }));
 }
 
 function countCell(cells: StateCells, slot: number): Cell<I64> {

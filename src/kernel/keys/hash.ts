@@ -28,7 +28,7 @@ export class Hash {
 
   constructor(seed: I64, words: readonly I64[]) {
     // Each word is mixed by itself, so that none waits for another, and turned, so that equal changes do not cancel.
-    const mixed = words.map((word, i) => absorb(seed, word).rotl(13 * i));
+    const mixed = words.map((word, i) => (i === 0 ? absorb(seed, word) : absorb(seed, word).rotl(13 * i)));
     this.bits = (mixed.length > 0 ? mixed : [seed])
       .reduce((a, b, i) => (i % 32 === 0 ? absorb(a, b) : a.xor(b)))
       .mul(multiplier());

@@ -42,7 +42,7 @@ export function exactSum(type: DataType): Reducer<DigitFields> {
 }
 
 function addTo([digit, ...higher]: readonly Cell<I64>[], amount: I64): void {
-  if (higher.length === 0) return void increment(digit!, amount);
+  if (higher.every(({ isFixed }) => isFixed)) return void increment(digit!, amount);
   const before = digit!.get();
   const after = before.add(amount);
   digit!.set(after);
