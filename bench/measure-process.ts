@@ -5,7 +5,7 @@ import type { Job, Measurement, Outcome } from './measure.ts';
 import { workloadNamed } from './workloads/index.ts';
 
 /** Timed runs stop once they have taken this long together. */
-const BUDGET_MILLISECONDS = 400;
+const BUDGET_MILLISECONDS = 700;
 /** A run this long may leave a large result, which is freed before the next run can pay for it. */
 const LARGE_RESULT_MILLISECONDS = 50;
 

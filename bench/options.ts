@@ -4,7 +4,7 @@ import { type ParseArgsConfig, parseArgs } from 'node:util';
 const COMMON = {
   rows: { type: 'string', default: '10e6' },
   threads: { type: 'string', default: String(availableParallelism()) },
-  runs: { type: 'string', default: '7' },
+  runs: { type: 'string', default: '20' },
   match: { type: 'string', default: '' },
   help: { type: 'boolean' },
 } as const;
@@ -13,7 +13,7 @@ const COMMON_USAGE = `
   --match REGEX    only the workloads or tables whose name matches
   --rows N         the size of the data (default 10e6)
   --threads N      for every engine (default: all processors)
-  --runs N         the most timed runs of each (default 7)
+  --runs N         the most timed runs of each (default 20)
 
 Data is cached in BENCH_DATA (default build/data), up to BENCH_DATA_GB (default 4).
 Polars needs "npm run install:polars". Acero needs pyarrow in PYTHON (default python3).`;

@@ -56,6 +56,9 @@ export class V128 extends Value {
   topBits(): I32 {
     return apply(I32, 'i8x16.bitmask', [this]);
   }
+  withI64Lane(lane: number, value: I64): V128 {
+    return apply(V128, 'i64x2.replace_lane', [this, value], [lane]);
+  }
   i32Lane(lane: number): I32 {
     return apply(I32, 'i32x4.extract_lane', [this], [lane]);
   }

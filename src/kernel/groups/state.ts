@@ -1,5 +1,17 @@
 import { type DataType, INT64 } from '../../core/types.ts';
-import { type Cell, type I32, type I64, i32, uint32, type Value, when } from '../../wasm/index.ts';
+import {
+  type Cell,
+  type I32,
+  type I64,
+  i32,
+  i64,
+  onEntry,
+  uint32,
+  V128,
+  type Value,
+  vector128,
+  when,
+} from '../../wasm/index.ts';
 import { initialValue, type StateField } from '../reducers/fields.ts';
 import type { Fields, State } from '../reducers/reducer.ts';
 import { slotBytes, slotCells } from '../values/slots.ts';
@@ -105,6 +117,14 @@ export class StateLayout {
   }
 
   /** With `again`, the payload has been counted, and only the reducers that work in passes see it. */
+  /** `apply` for a state in memory, where some updates can be done two at a time. */
+  applyAt(address: I32, offset: number, payload: Payload): void {
+    const cells = this.at(address, offset);
+    if (payload.kind === 'group') this.apply(cells, payload);
+    else
+      for (const counter of this.counters.values()) this.update(cells, counter, payload, address.add(offset));
+  }
+
   apply(cells: StateCells, payload: Payload, again = false): void {
     const inPasses = (member: number): boolean =>
       this.accumulators.all[member]!.reducer.endPass !== undefined;
@@ -165,12 +185,19 @@ export class StateLayout {
     return slots;
   }
 
-  private update(cells: StateCells, counter: Counter, { inputs, row }: RowPayload): void {
+  private update(cells: StateCells, counter: Counter, { inputs, row }: RowPayload, address?: I32): void {
     const ruledOut = counter.filter === undefined ? undefined : inputs[counter.filter]!.isTrue().not();
     unless(anyOf([ruledOut, ...counter.nullableArgs.map((arg) => inputs[arg]!.isNull)]), () => {
-      const count = countCell(cells, counter.slot).get();
-      countCell(cells, counter.slot).set(count.add(1));
-      for (const member of counter.members) {
+      const paired = address && counter.members.find((member) => this.isPlainSumAfter(counter.slot, member));
+      let count: I64;
+      if (paired === undefined) {
+        count = countCell(cells, counter.slot).get();
+        countCell(cells, counter.slot).set(count.add(1));
+      } else {
+        const addend = inputs[this.accumulators.all[paired]!.args[0]!]!.integer;
+        count = countAndAdd(vector128.at(address!, this.offsets[counter.slot]), addend);
+      }
+      for (const member of counter.members.filter((member) => member !== paired)) {
         const { reducer, args } = this.accumulators.all[member]!;
         const values = args.map((arg, position) =>
           reducer.keepsNulls?.includes(position) ? inputs[arg]! : inputs[arg]!.withNull(undefined),
@@ -178,6 +205,16 @@ export class StateLayout {
         reducer.update(this.state(cells, member), { args: values, row, count });
       }
     });
+  }
+
+  private isPlainSumAfter(count: number, accumulator: number): boolean {
+    const [first, ...others] = this.fieldSlots[accumulator]!;
+    const isNext = first !== undefined && this.offsets[first] === this.offsets[count]! + 8;
+    return (
+      isNext &&
+      others.every((slot) => slot === undefined) &&
+      this.accumulators.all[accumulator]!.reducer.addsArgument === true
+    );
   }
 
   private combine(cells: StateCells, counter: Counter, payload: GroupPayload): void {
@@ -227,11 +264,21 @@ function access(
 function fixedCells({ type, parts }: SqlValue): Cell<Value>[] {
   return [...parts, ...(holdsBytes(type) ? [i32(0)] : [])].map((part) => ({
     get: () => part,
-    set: () => {}, isFixed: true }));
+    set: () => {},
+    isFixed: true,
+  }));
 }
 
 function countCell(cells: StateCells, slot: number): Cell<I64> {
   return cells[slot]![0] as Cell<I64>;
+}
+
+/** A count and the sum beside it take one load and one store between them. Returns the count before. */
+function countAndAdd(both: Cell<V128>, addend: I64): I64 {
+  const before = both.get();
+  const ones = onEntry(countAndAdd, () => V128.splat('i64x2', i64(1)));
+  both.set(before.lanewise('i64x2', 'add', ones.withI64Lane(1, addend)));
+  return before.i64Lane(0);
 }
 
 function countIn(payload: GroupPayload, { slot, members }: Counter): I64 {

@@ -25,7 +25,7 @@ export const measureKeys: Kernel = (blueprint) =>
 
 export const aggregateDirect: Kernel = (blueprint) =>
   fuse('aggregateDirect', rowsOf(blueprint), (row, pause) =>
-    blueprint.state.apply(blueprint.state.at(blueprint.direct!.find(row.codes(), pause)), row.payload()),
+    blueprint.state.applyAt(blueprint.direct!.find(row.codes(), pause), 0, row.payload()),
   );
 
 export const touchDirect: Kernel = (blueprint) =>

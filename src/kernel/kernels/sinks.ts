@@ -22,8 +22,8 @@ export function intoSparseTable(name: string, blueprint: Blueprint, feed: Feed<E
   );
 }
 
-export function applyAt({ state, table }: Blueprint, row: I32, payload: Payload): void {
-  state.apply(table.stateOf(row), payload);
+export function applyAt({ state, keys }: Blueprint, row: I32, payload: Payload): void {
+  state.applyAt(row, keys.words * 8, payload);
 }
 
 /** The driver has made room for it. */

@@ -19,6 +19,7 @@ export function exactSum(type: DataType): Reducer<DigitFields> {
   return reducer<DigitFields>({
     name: 'sum',
     fields: { digit0: integerField(), ...Object.fromEntries(carries) },
+    addsArgument: true,
     update(state, { args }) {
       const digits = Object.values(state);
       const { words } = args[0]!;

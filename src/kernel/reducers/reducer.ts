@@ -32,6 +32,8 @@ export interface Reducer<F extends Fields = Fields> {
   /** It needs row numbers. */
   readonly ordered?: boolean;
   update(state: State<F>, input: Input): void;
+  /** While its first field is the only one that takes room, `update` only adds the integer argument to it. */
+  readonly addsArgument?: boolean;
   /** `other` is read-only and has taken at least one row; `state` may have taken none. */
   combine(state: State<F>, other: State<F>, counts: { readonly own: I64; readonly other: I64 }): void;
   /** For row numbers inside a buffer: adds `rows` to each, in place. */
