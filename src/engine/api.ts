@@ -55,6 +55,8 @@ export interface Engine {
   openIndex(): GroupIndex;
   /** The input's columns, as queries see them. */
   schema(input: Input): Promise<readonly InputField[]>;
+  /** Starts the threads now, which spares the first large query the wait. */
+  startThreads(): Promise<void>;
   usage(): Usage;
   close(): Promise<void>;
   /** @internal */

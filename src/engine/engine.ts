@@ -101,6 +101,10 @@ class LocalEngine implements Engine {
     }
   }
 
+  async startThreads(): Promise<void> {
+    if (!this.closed) await this.pools.choose().threads.prepare();
+  }
+
   usage(): Usage {
     const { pools, settings, queries } = this;
     return {

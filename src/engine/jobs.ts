@@ -47,6 +47,8 @@ export function defineJob<Args, Result>(
   return job;
 }
 
+export const idle: Job<undefined, void> = defineJob('idle', () => {});
+
 export const CACHED_SPECS = 256;
 
 /** Runs tasks on the thread that made it. */

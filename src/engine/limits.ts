@@ -30,18 +30,18 @@ export interface Limits {
 const MIB = 2 ** 20;
 
 export const LIMITS: Limits = {
-  morselRows: 32_768,
+  morselRows: 65_536,
   taskRows: 2 ** 20,
-  taskBytes: 8 * MIB,
+  taskBytes: 16 * MIB,
   inlineWork: 2 ** 21,
   firstSlots: 4096,
   tableBytes: 2 * MIB,
   directBytes: 4 * MIB,
   cachedBytes: MIB,
   patience: 2 ** 21,
-  pendingBytes: 64 * MIB,
+  pendingBytes: 128 * MIB,
   undividedBytes: MIB / 2,
-  foldBytes: 8 * MIB,
+  foldBytes: 16 * MIB,
   batchRows: 65_536,
   batchBytes: 8 * MIB,
   bucketBytes: 16 * MIB,
@@ -67,4 +67,4 @@ export const TINY_LIMITS: Limits = {
 };
 
 /** How long a task keeps its thread while it could stop, so that a large query cannot starve small ones. */
-export const SLICE_MS = 6;
+export const SLICE_MS = 8;

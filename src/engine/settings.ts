@@ -1,4 +1,5 @@
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
+import { SwissaggError } from '../core/errors.ts';
 import { parseCount } from '../core/query.ts';
 import type { EngineOptions } from './api.ts';
 import { LIMITS, type Limits, TINY_LIMITS } from './limits.ts';
@@ -16,7 +17,20 @@ export interface Settings {
   readonly floor: number;
 }
 
-export function settingsOf({ threads, memory, spillDirectory, testing = {} }: EngineOptions): Settings {
+export function settingsOf({
+  threads,
+  memory,
+  spillDirectory,
+  testing = {},
+  ...others
+}: EngineOptions): Settings {
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined) {
+    throw new SwissaggError(
+      'invalid_option',
+      `An engine has no option '${unknown}'. It has threads, memory and spillDirectory.`,
+    );
+  }
   const allowed = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   return {
     threads: parseCount(

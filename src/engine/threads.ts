@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type { Piscina } from 'piscina';
 import type { Arena } from '../memory/arena.ts';
-import type { Outcome, Task } from './jobs.ts';
+import { idle, type Outcome, type Task } from './jobs.ts';
 
 const require = createRequire(import.meta.url);
 
@@ -38,6 +38,12 @@ export class Threads {
       await this.stopping;
       throw error;
     }
+  }
+
+  /** Starts them all ahead of any work. One that fails to start is tried again by the first task. */
+  async prepare(): Promise<void> {
+    const task = { job: idle.name, args: undefined, owner: 0, specs: [] };
+    await Promise.allSettled(Array.from({ length: this.count }, () => this.run(task)));
   }
 
   async close(): Promise<void> {

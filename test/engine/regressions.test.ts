@@ -50,3 +50,7 @@ test('every key of the rest is null, also one that follows from another', async 
     [null, null, null, 4n, true],
   ]);
 });
+
+test('a misspelt option of the engine is refused by name', async () => {
+  await expect(createEngine({ spillDir: '.' })).rejects.toThrow("no option 'spillDir'");
+});

@@ -20,6 +20,7 @@ export const command: Command = {
     const logger = createLogger(settings.logLevel);
 
     await withEngine(values, async (engine) => {
+      void engine.startThreads();
       const app = await buildApp(engine, settings, logger);
       const stop = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
       const { host, port } = settings;

@@ -21,7 +21,7 @@ const MOST_BEST = 2 ** 16;
 /** They must fit in memory, so each needs this much of the budget. */
 const BUDGET_PER_BEST = 2 ** 16;
 /** A range of a full sort is this share of what a task folds, which keeps it in cache. */
-const RANGE_SHARE = 1 / 16;
+const RANGE_SHARE = 1 / 32;
 
 /** The final phase: from the partitions of a drained aggregation to batches. */
 export class Finisher {

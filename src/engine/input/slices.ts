@@ -6,7 +6,7 @@ import { Holding } from './holding.ts';
 import { RunCutter } from './run-cutter.ts';
 
 /** Small enough that recycled pages are still in the cache when a kernel reads them. */
-const SLICE_BYTES = MIB;
+const SLICE_BYTES = 2 * MIB;
 const MAX_SLICE_ROWS = 2 ** 20;
 const ROW_MULTIPLE = 64;
 

@@ -13,8 +13,8 @@ const [NEWEST, CLOSED_BYTES] = [2 * PARTITIONS, 2 * PARTITIONS + 1];
 /** A chunk starts with the one before it, and the end of its records, which is set when it is closed. */
 const [PREVIOUS, RECORDS_END, CHUNK_HEADER] = [0, 1, 8];
 
-/** Chunks are one page, and four once a partition holds enough that little of its room stays empty. */
-const LARGE_CHUNK = 4 * PAGE_BYTES - CHUNK_HEADER - SLACK;
+/** Chunks double from one page up to this, so that few are needed and small partitions stay small. */
+const LARGEST_CHUNK = 4 * PAGE_BYTES;
 
 /**
  * One lane's records of one kind, by partition. Between its own tasks any thread may take a partition,
@@ -36,8 +36,9 @@ export class Partitions {
   extend(partition: number, bytes: number): void {
     const { words, lease } = this;
     const at = this.first + 2 * partition;
-    const room = Math.max(bytes, this.bytesIn(partition) < 2 * LARGE_CHUNK ? 0 : LARGE_CHUNK);
-    const chunk = lease.allocate(CHUNK_HEADER + room);
+    const newest = words[at + NEWEST]!;
+    const doubled = newest === 0 ? 0 : Math.min(LARGEST_CHUNK, 2 * lease.arena.sizeOf(newest)) - SLACK;
+    const chunk = lease.allocate(Math.max(CHUNK_HEADER + bytes, doubled));
     words[(chunk >>> 2) + PREVIOUS] = this.close(partition);
     words[at + NEWEST] = chunk;
     words[at + NEXT] = chunk + CHUNK_HEADER;
