@@ -1,4 +1,6 @@
+import { constants } from 'node:buffer';
 import { toChunks, writeIpc } from '../arrow/write/index.ts';
+import { SwissaggError } from '../core/errors.ts';
 import type { Field } from '../core/schema.ts';
 import type { ResultBatch } from '../core/vectors.ts';
 import type { Plan } from '../sql/plan.ts';
@@ -88,7 +90,14 @@ export function chunksOf(streams: readonly Stream[], length?: number): Iterable<
 
 /** The streams back to back, in memory of their own. Out of shared memory, only `fill` copies at full speed. */
 function toBytes(streams: readonly Stream[]): Uint8Array {
-  const whole = Buffer.allocUnsafeSlow(byteLengthOf(streams));
+  const length = byteLengthOf(streams);
+  if (length > constants.MAX_LENGTH) {
+    throw new SwissaggError(
+      'limit_exceeded',
+      `The result has ${length} bytes, too many for one buffer. Take it as a stream.`,
+    );
+  }
+  const whole = Buffer.allocUnsafeSlow(length);
   let end = 0;
   for (const stream of streams) {
     for (const piece of stream.pieces()) {

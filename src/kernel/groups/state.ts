@@ -116,15 +116,15 @@ export class StateLayout {
     return countCell(cells, 0).get();
   }
 
-  /** With `again`, the payload has been counted, and only the reducers that work in passes see it. */
   /** `apply` for a state in memory, where some updates can be done two at a time. */
   applyAt(address: I32, offset: number, payload: Payload): void {
     const cells = this.at(address, offset);
-    if (payload.kind === 'group') this.apply(cells, payload);
-    else
+    if (payload.kind === 'row') {
       for (const counter of this.counters.values()) this.update(cells, counter, payload, address.add(offset));
+    } else this.apply(cells, payload);
   }
 
+  /** With `again`, the payload has been counted, and only the reducers that work in passes see it. */
   apply(cells: StateCells, payload: Payload, again = false): void {
     const inPasses = (member: number): boolean =>
       this.accumulators.all[member]!.reducer.endPass !== undefined;
