@@ -35,7 +35,7 @@ describe.each(LAYOUTS)('every type in the %s layout', (layout) => {
 
 describe.each(LAYOUTS)('a large batch in the %s layout', (layout) => {
   const random = new Random(11);
-  const rows = 30_000;
+  const rows = 64_000;
   const text = (row) => (random.chance(0.1) ? null : `é${row >> 1}`.padEnd(row % 8 < 2 ? 9 : 150, '.'));
   const table = {
     text: column(
