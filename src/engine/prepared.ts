@@ -9,6 +9,8 @@ const REGEX_WORK = 32;
 /** Generating an expression's code takes about as long as running it on this many rows. */
 const GENERATION_WORK = 2000;
 
+const LIGHT_EXPRESSIONS = 32;
+
 let lastId = 0;
 
 /** The part of a kernel spec that does not depend on the data or the options. */
@@ -21,6 +23,8 @@ export class PreparedQuery {
   /** The columns that it writes. */
   readonly fields: readonly Field[];
   readonly narrowestShape: Shape;
+  /** Its loops do so little for a row that their own upkeep counts. */
+  readonly isLight: boolean;
   private readonly expressions: number;
   private readonly regexes: number;
 
@@ -35,6 +39,7 @@ export class PreparedQuery {
     };
     const parts = expressionsIn(plan);
     this.expressions = parts.length;
+    this.isLight = reads === 'rows' && parts.length <= LIGHT_EXPRESSIONS;
     this.regexes = parts.filter((part) => part.kind === 'call' && part.name.startsWith('regexp')).length;
   }
 

@@ -56,11 +56,17 @@ export class QueryCache {
     return remember(this.prepared, JSON.stringify(name), prepare);
   }
 
-  specFor({ id, recipe, fields }: PreparedQuery, shape: Shape, tuning: Tuning): KernelSpec {
+  specFor(
+    { id, recipe, fields, isLight }: PreparedQuery,
+    shape: Shape,
+    tuning: Tuning,
+    isLong = false,
+  ): KernelSpec {
     const probe = tuning.probe === 'auto' ? DEFAULT_PROBE : tuning.probe;
     const keyMode = tuning.key_mode;
+    const unrolls = isLong && isLight;
     this.requests++;
-    return remember(this.specs, `${id} ${keyMode} ${probe} ${JSON.stringify(shape)}`, () => {
+    return remember(this.specs, `${id} ${unrolls} ${keyMode} ${probe} ${JSON.stringify(shape)}`, () => {
       this.misses++;
       const outputTypes = fields.map(({ type }) => type);
       return {
@@ -68,6 +74,7 @@ export class QueryCache {
         id: ++lastId,
         outputTypes,
         shape,
+        unrolls,
         keyMode,
         probe,
         seed: HASH_SEED,

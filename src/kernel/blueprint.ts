@@ -38,6 +38,8 @@ export interface KernelSpec {
   /** Of the columns that are written. */
   readonly outputTypes: readonly DataType[];
   readonly shape: Shape;
+  /** The busiest loops take rows in blocks, at five times the code. */
+  readonly unrolls: boolean;
   readonly keyMode: Tuning['key_mode'];
   readonly probe: keyof typeof PROBERS;
   readonly seed: bigint;

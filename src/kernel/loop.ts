@@ -1,7 +1,16 @@
 import { block, exported, I32, type Jump, repeat, variable } from '../wasm/index.ts';
 
-/** Shows `visit` the item at a position, if there is one, and returns the next position. */
-export type Feed<Item> = (position: I32, visit: (item: Item) => void) => I32;
+/**
+ * Shows `visit` the item at a position, if there is one, and returns the next position. A feed that `inBlocks`
+ * marks may be asked instead for the item at `offset` in the block that starts there.
+ */
+export interface Feed<Item> {
+  (position: I32, visit: (item: Item) => void, offset?: number): I32;
+  readonly inBlocks?: boolean;
+}
+
+/** The items of a block share their loads and one turn of the loop, which saves about a third of the instructions. */
+const BLOCK_ITEMS = 4;
 
 /**
  * Does something with an item. If it lacks room it jumps to `pause` before changing anything; the driver
@@ -31,12 +40,27 @@ export function exportLoop<Item>(
       position.set(next);
       again(next.ltU(to));
     };
-    around((sink, shortcut) =>
+    const byItem = (shortcut: Shortcut<Item>, decline: Jump): void =>
+      repeat((again) => step((item) => shortcut(item, decline), again));
+    const byBlock = (shortcut: Shortcut<Item>, decline: Jump): void => {
+      const last = to.sub(BLOCK_ITEMS);
+      decline(position.get().gt(last));
+      repeat((again) => {
+        const first = position.get();
+        for (let offset = 0; offset < BLOCK_ITEMS; offset++) {
+          feed(first, (item) => shortcut(item, decline), offset);
+          position.set(first.add(offset + 1));
+        }
+        again(position.get().le(last));
+      });
+      decline(position.get().ltU(to));
+    };
+    around((sink, shortcut = feed.inBlocks ? sink : undefined) =>
       block((stop) =>
         repeat((again) => {
           if (shortcut !== undefined) {
             block((decline) => {
-              repeat((quickly) => step((item) => shortcut(item, decline), quickly));
+              (feed.inBlocks ? byBlock : byItem)(shortcut, decline);
               stop();
             });
           }
@@ -59,5 +83,11 @@ export function fuse<Item>(
 }
 
 export function mapFeed<A, B>(feed: Feed<A>, change: (item: A) => B): Feed<B> {
-  return (position, visit) => feed(position, (item) => visit(change(item)));
+  const changed: Feed<B> = (position, visit, offset) => feed(position, (item) => visit(change(item)), offset);
+  return feed.inBlocks ? inBlocks(changed) : changed;
+}
+
+/** For a feed whose positions count its items. */
+export function inBlocks<Item>(feed: Feed<Item>): Feed<Item> {
+  return Object.assign(feed, { inBlocks: true });
 }

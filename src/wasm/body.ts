@@ -15,6 +15,7 @@ export interface CallSite {
 /** One level of structured control flow. Locals made inside it are reused once it ends. */
 export class Scope {
   readonly locals: Local[] = [];
+  readonly known = new Map<string, unknown>();
   open = true;
 }
 
@@ -96,6 +97,12 @@ export class Body {
     return this.hoisted.get(key) as T;
   }
 
+  reuse<T>(name: string, compute: () => T): T {
+    const { known } = this.scopes.find(({ known }) => known.has(name)) ?? this.scopes.at(-1)!;
+    if (!known.has(name)) known.set(name, compute());
+    return known.get(name) as T;
+  }
+
   encode(indexOf: (callee: object) => number): number[] {
     const locals = this.types.slice(this.parameters.length).map((type) => [1, VALUE_TYPES[type]]);
     const bytes = list(locals);
@@ -128,4 +135,9 @@ export function writeInto(target: Body, write: () => void): void {
 /** Computes a value once, on entry to the function, however often and deeply it is asked for. */
 export function onEntry<T>(key: unknown, compute: () => T): T {
   return body().hoist(key, compute);
+}
+
+/** Computes a value, unless this block or one around it already has under that name. V8 never merges two loads. */
+export function reuse<T>(name: string, compute: () => T): T {
+  return body().reuse(name, compute);
 }

@@ -1,4 +1,4 @@
-export { onEntry } from './body.ts';
+export { onEntry, reuse } from './body.ts';
 export * from './control.ts';
 export * from './memory.ts';
 export {

@@ -39,12 +39,23 @@ export function apply<T extends Value>(
   return new kind(body().pop(kind.type));
 }
 
+/** Integer constants that are 0. */
+const zeros = new WeakSet<Value>();
+
+function integer<T extends Value>(kind: Kind<T>, bits: number, value: number | bigint): T {
+  const constant = new kind({
+    push: () => body().emit(`${kind.type}.const`, signed(BigInt.asIntN(bits, BigInt(value)))),
+  });
+  if (Number(value) === 0) zeros.add(constant);
+  return constant;
+}
+
 export function i32(value: number | bigint): I32 {
-  return new I32({ push: () => body().emit('i32.const', signed(BigInt.asIntN(32, BigInt(value)))) });
+  return integer(I32, 32, value);
 }
 
 export function i64(value: number | bigint): I64 {
-  return new I64({ push: () => body().emit('i64.const', signed(BigInt.asIntN(64, BigInt(value)))) });
+  return integer(I64, 64, value);
 }
 
 export function f64(value: number): F64 {
@@ -64,11 +75,11 @@ export function coerce<T extends Value>(kind: Kind<T>, value: Like<T>): T {
   return coerce(kind, constant as T);
 }
 
-/** Values that are known to be 0 or 1. */
-const comparisons = new WeakSet<I32>();
+/** Values that are known to be 0 or 1, each with a way to compute its opposite that V8 would not find. */
+const comparisons = new WeakMap<I32, (() => I32) | undefined>();
 
-function comparison(result: I32): I32 {
-  comparisons.add(result);
+function comparison(result: I32, opposite?: () => I32): I32 {
+  comparisons.set(result, opposite);
   return result;
 }
 
@@ -171,7 +182,7 @@ abstract class Integer extends Scalar {
     return this.unary('popcnt');
   }
   isZero(): I32 {
-    return comparison(apply(I32, `${this.type}.eqz`, [this]));
+    return comparison(apply(I32, `${this.type}.eqz`, [this]), () => this.ne(0));
   }
   neg(): this {
     return coerce(kindOf(this), 0).sub(this);
@@ -197,7 +208,7 @@ export class I32 extends Integer {
 
   /** Logical negation. */
   not(): I32 {
-    return this.isZero();
+    return comparisons.get(this)?.() ?? this.isZero();
   }
   /** Chooses without a branch. For integers that takes a mask: Node 20 compiles their `select` to a branch. */
   select<T extends Value>(ifTrue: T, ifFalse: T): T {
@@ -205,12 +216,12 @@ export class I32 extends Integer {
     if (!(ifTrue instanceof Integer && other instanceof Integer)) {
       return apply(kindOf(ifTrue), 'select', [ifTrue, other, this]);
     }
-    const bit = comparisons.has(this) ? this : this.ne(0);
-    const mask: Value = (ifTrue instanceof I64 ? bit.toI64U() : bit).neg();
-    return ifTrue
-      .xor(other)
-      .and(mask as typeof ifTrue)
-      .xor(other);
+    const masked = (value: Integer, bit: I32): Integer =>
+      value.and((value instanceof I64 ? bit.toI64U() : bit).neg());
+    const chosen: Value = zeros.has(ifTrue)
+      ? masked(other, this.not())
+      : masked(ifTrue.xor(other), comparisons.has(this) ? this : this.ne(0)).xor(other);
+    return chosen as T;
   }
   toI64(): I64 {
     return apply(I64, 'i64.extend_i32_s', [this]);

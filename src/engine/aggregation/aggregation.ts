@@ -124,11 +124,8 @@ export class Aggregation {
       expectedRows: hasEnded ? backlog.rows : LONG_INPUT_ROWS,
       heapBytes: session.budget / (8 * session.threads),
     };
-    const spec = this.queries.specFor(
-      query,
-      this.firstShape(hasEnded && backlog.rows <= session.limits.morselRows),
-      tuning,
-    );
+    const isLittle = hasEnded && backlog.rows <= session.limits.morselRows;
+    const spec = this.queries.specFor(query, this.firstShape(isLittle), tuning, !isLittle);
     const inline = hasEnded && query.workFor(backlog.rows, backlog.bytes) < session.limits.inlineWork;
     const crew = new Crew(session, spec, options, inline);
     this.team = { crew, stock: new Stock(session, crew) };
@@ -171,7 +168,7 @@ export class Aggregation {
     const { crew } = this;
     if (covers(crew.spec.shape, shape)) return;
     const wider = widen(crew.spec.shape, shape, ++this.widenings > CAREFUL_WIDENINGS);
-    crew.spec = this.queries.specFor(this.query, wider, this.tuning);
+    crew.spec = this.queries.specFor(this.query, wider, this.tuning, crew.spec.unrolls);
   }
 
   private get heldBytes(): number {

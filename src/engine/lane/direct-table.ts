@@ -40,8 +40,12 @@ export class DirectTable {
     return this.memo.ranges !== undefined;
   }
 
+  get cells(): number {
+    return this.exists ? this.memo.cells : 0;
+  }
+
   get bytes(): number {
-    return this.exists ? this.memo.cells * this.cellBytes : 0;
+    return this.cells * this.cellBytes;
   }
 
   /** Call it before `vectors` are bound: indices mean something only beside their own dictionary. */

@@ -9,6 +9,7 @@ import {
   touchDirect,
   touchRows,
 } from '../../kernel/kernels/rows.ts';
+import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import type { KeyMode, Strategy } from '../api.ts';
 import { type DirectMemo, DirectTable } from './direct-table.ts';
 import type { Lane, RecordKind } from './lane.ts';
@@ -93,7 +94,11 @@ export class Scanner {
       }
       lane.clearScratch();
     }
-    if (this.table.heapBytes > (this.options.heapBytes ?? Infinity)) this.flush();
+    if (this.isHoarding) {
+      this.flush();
+      this.switchTo('partitioned');
+      bet.backoff = Infinity;
+    } else if (this.table.heapBytes > (this.options.heapBytes ?? Infinity)) this.flush();
     bet.groupBytes = this.table.groups * blueprint.table.rowBytes + this.table.heapBytes + this.array.bytes;
   }
 
@@ -165,6 +170,17 @@ export class Scanner {
       this.switchTo('partial');
     }
     return to;
+  }
+
+  /** Values are being appended to more buffers than the cache holds. In a partition there are only a few. */
+  private get isHoarding(): boolean {
+    const { lane, table, array } = this;
+    return (
+      this.options.partial === 'auto' &&
+      table.heapBytes > lane.limits.directBytes &&
+      lane.blueprint.accumulators.keepsValues &&
+      table.groups + array.cells >= PARTITIONS
+    );
   }
 
   private get isLong(): boolean {

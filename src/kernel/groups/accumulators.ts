@@ -39,6 +39,10 @@ export class Accumulators {
     return this.all.some(({ reducer }) => reducer.ordered);
   }
 
+  get keepsValues(): boolean {
+    return this.all.some(({ reducer }) => reducer.keepsValues);
+  }
+
   /** Whether anything reads more of an input than its null flag. */
   needsValue(input: number): boolean {
     return this.valued.has(input);

@@ -4,10 +4,8 @@ import {
   type I32,
   type I64,
   i32,
-  i64,
-  onEntry,
+  type Jump,
   uint32,
-  V128,
   type Value,
   vector128,
   when,
@@ -15,8 +13,9 @@ import {
 import { initialValue, type StateField } from '../reducers/fields.ts';
 import type { Fields, State } from '../reducers/reducer.ts';
 import { slotBytes, slotCells } from '../values/slots.ts';
-import { anyOf, holdsBytes, partsOf, SqlValue, unless, unlessNull } from '../values/value.ts';
+import { anyOf, holdsBytes, partsOf, SqlValue, unlessNull } from '../values/value.ts';
 import type { Accumulators } from './accumulators.ts';
+import { RowUpdate } from './row-update.ts';
 
 /** What one input row brings to its group. */
 export interface RowPayload {
@@ -116,12 +115,22 @@ export class StateLayout {
     return countCell(cells, 0).get();
   }
 
-  /** `apply` for a state in memory, where some updates can be done two at a time. */
-  applyAt(address: I32, offset: number, payload: Payload): void {
+  get hasShortcuts(): boolean {
+    return this.accumulators.all.some(({ reducer }) => reducer.shortcut);
+  }
+
+  /**
+   * `apply` for a state in memory, where some updates can be done two at a time. With `decline` it takes the
+   * reducers' shortcuts, or jumps there before changing anything.
+   */
+  applyAt(address: I32, offset: number, payload: Payload, decline?: Jump): void {
     const cells = this.at(address, offset);
-    if (payload.kind === 'row') {
-      for (const counter of this.counters.values()) this.update(cells, counter, payload, address.add(offset));
-    } else this.apply(cells, payload);
+    if (payload.kind === 'group') return void this.apply(cells, payload);
+    const updates = [...this.counters.values()].map((counter) =>
+      this.rowUpdate(cells, counter, payload, address.add(offset)),
+    );
+    if (decline) for (const update of updates) update.expectShortcuts(decline);
+    for (const update of updates) update.run(decline !== undefined);
   }
 
   /** With `again`, the payload has been counted, and only the reducers that work in passes see it. */
@@ -132,7 +141,7 @@ export class StateLayout {
       const counter = again ? { ...all, members: all.members.filter(inPasses) } : all;
       if (again && counter.members.length === 0) continue;
       const count = again ? countCell(cells, counter.slot).get() : undefined;
-      if (payload.kind === 'row') this.update(cells, counter, payload);
+      if (payload.kind === 'row') this.rowUpdate(cells, counter, payload).run(false);
       else this.combine(cells, counter, payload);
       if (count) countCell(cells, counter.slot).set(count);
     }
@@ -185,26 +194,27 @@ export class StateLayout {
     return slots;
   }
 
-  private update(cells: StateCells, counter: Counter, { inputs, row }: RowPayload, address?: I32): void {
+  private rowUpdate(
+    cells: StateCells,
+    counter: Counter,
+    { inputs, row }: RowPayload,
+    address?: I32,
+  ): RowUpdate {
     const ruledOut = counter.filter === undefined ? undefined : inputs[counter.filter]!.isTrue().not();
-    unless(anyOf([ruledOut, ...counter.nullableArgs.map((arg) => inputs[arg]!.isNull)]), () => {
-      const paired = address && counter.members.find((member) => this.isPlainSumAfter(counter.slot, member));
-      let count: I64;
-      if (paired === undefined) {
-        count = countCell(cells, counter.slot).get();
-        countCell(cells, counter.slot).set(count.add(1));
-      } else {
-        const addend = inputs[this.accumulators.all[paired]!.args[0]!]!.integer;
-        count = countAndAdd(vector128.at(address!, this.offsets[counter.slot]), addend);
-      }
-      for (const member of counter.members.filter((member) => member !== paired)) {
-        const { reducer, args } = this.accumulators.all[member]!;
-        const values = args.map((arg, position) =>
+    const members = counter.members.map((member) => {
+      const { reducer, args } = this.accumulators.all[member]!;
+      const isPaired = address !== undefined && this.isPlainSumAfter(counter.slot, member);
+      return {
+        reducer,
+        state: this.state(cells, member),
+        args: args.map((arg, position) =>
           reducer.keepsNulls?.includes(position) ? inputs[arg]! : inputs[arg]!.withNull(undefined),
-        );
-        reducer.update(this.state(cells, member), { args: values, row, count });
-      }
+        ),
+        withCount: isPaired ? vector128.at(address, this.offsets[counter.slot]) : undefined,
+      };
     });
+    const isSkipped = anyOf([ruledOut, ...counter.nullableArgs.map((arg) => inputs[arg]!.isNull)]);
+    return new RowUpdate(countCell(cells, counter.slot), members, row, isSkipped);
   }
 
   private isPlainSumAfter(count: number, accumulator: number): boolean {
@@ -271,14 +281,6 @@ function fixedCells({ type, parts }: SqlValue): Cell<Value>[] {
 
 function countCell(cells: StateCells, slot: number): Cell<I64> {
   return cells[slot]![0] as Cell<I64>;
-}
-
-/** A count and the sum beside it take one load and one store between them. Returns the count before. */
-function countAndAdd(both: Cell<V128>, addend: I64): I64 {
-  const before = both.get();
-  const ones = onEntry(countAndAdd, () => V128.splat('i64x2', i64(1)));
-  both.set(before.lanewise('i64x2', 'add', ones.withI64Lane(1, addend)));
-  return before.i64Lane(0);
 }
 
 function countIn(payload: GroupPayload, { slot, members }: Counter): I64 {

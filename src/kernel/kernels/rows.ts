@@ -1,7 +1,7 @@
-import { block, i32, increment, uint8, variable } from '../../wasm/index.ts';
+import { block, i32, increment, type Jump, uint8, variable } from '../../wasm/index.ts';
 import type { Blueprint, Kernel } from '../blueprint.ts';
 import { frameCells } from '../frame.ts';
-import { exportLoop, type Feed, fuse, mapFeed } from '../loop.ts';
+import { exportLoop, type Feed, fuse, inBlocks, mapFeed, type Shortcut } from '../loop.ts';
 import { type Entry, scatter } from '../partitions/scatter.ts';
 import { inputRows, type Row } from '../scan/rows.ts';
 import { stateRows } from '../states/rows.ts';
@@ -11,7 +11,7 @@ import { applyAt, insertEmptyGroup, intoSparseTable, toPartitions, toTable, touc
 
 /** Without keys there is one state, and it stays in registers. */
 export const cascade: Kernel = (blueprint) =>
-  exportLoop('cascade', rowsOf(blueprint), (loop) => {
+  exportLoop('cascade', quickRowsOf(blueprint), (loop) => {
     const stored = blueprint.table.stateOf(insertEmptyGroup(blueprint));
     const state = stored.map((cells) => cells.map((cell) => variable(cell.get())));
     loop((row) => blueprint.state.apply(state, row.payload()));
@@ -23,19 +23,22 @@ export const cascade: Kernel = (blueprint) =>
 export const measureKeys: Kernel = (blueprint) =>
   fuse('measureKeys', rowsOf(blueprint), (row) => blueprint.direct!.measure(row.codes()));
 
-export const aggregateDirect: Kernel = (blueprint) =>
-  fuse('aggregateDirect', rowsOf(blueprint), (row, pause) =>
-    blueprint.state.applyAt(blueprint.direct!.find(row.codes(), pause), 0, row.payload()),
-  );
+export const aggregateDirect: Kernel = (blueprint) => {
+  const { state, direct } = blueprint;
+  const apply = (row: Row, ifOutside: Jump, decline?: Jump): void =>
+    state.applyAt(direct!.find(row.codes(), ifOutside), 0, row.payload(), decline);
+  const shortcut: Shortcut<Row> = (row, decline) => apply(row, decline, decline);
+  fuse('aggregateDirect', quickRowsOf(blueprint), apply, state.hasShortcuts ? shortcut : undefined);
+};
 
 export const touchDirect: Kernel = (blueprint) =>
-  touch(rowsOf(blueprint), (row, pause) => uint8.load(blueprint.direct!.find(row.codes(), pause)));
+  touch(quickRowsOf(blueprint), (row, pause) => uint8.load(blueprint.direct!.find(row.codes(), pause)));
 
 export const insertRows: Kernel = (blueprint) =>
   fuse('insertRows', inputEntries(blueprint), toTable(blueprint));
 
 export const aggregateRows: Kernel = (blueprint) =>
-  intoSparseTable('aggregateRows', blueprint, inputEntries(blueprint), 1);
+  intoSparseTable('aggregateRows', blueprint, inputEntries(blueprint, quickRowsOf), 1);
 
 /** Frequent keys are in the table already. The rest are scattered, and counted. */
 export const aggregateOrScatterRows: Kernel = (blueprint) =>
@@ -62,7 +65,7 @@ export const aggregateOrScatterRows: Kernel = (blueprint) =>
   });
 
 export const scatterRows: Kernel = (blueprint) =>
-  fuse('scatterRows', inputEntries(blueprint), toPartitions(blueprint));
+  fuse('scatterRows', inputEntries(blueprint, quickRowsOf), toPartitions(blueprint));
 
 export const touchRows: Kernel = (blueprint) =>
   touch(rowsOf(blueprint), (row) =>
@@ -73,8 +76,13 @@ function rowsOf(blueprint: Blueprint): Feed<Row> {
   return blueprint.spec.reads === 'rows' ? inputRows(blueprint) : stateRows(blueprint);
 }
 
-function inputEntries(blueprint: Blueprint): Feed<Entry> {
-  return mapFeed(rowsOf(blueprint), (row) => ({
+/** For the kernels that most rows go through. */
+function quickRowsOf(blueprint: Blueprint): Feed<Row> {
+  return blueprint.spec.unrolls ? inBlocks(inputRows(blueprint)) : rowsOf(blueprint);
+}
+
+function inputEntries(blueprint: Blueprint, rows = rowsOf): Feed<Entry> {
+  return mapFeed(rows(blueprint), (row) => ({
     key: blueprint.keys.pack(row.keys()),
     payload: row.payload(),
   }));

@@ -18,12 +18,17 @@ export function toTable(blueprint: Blueprint): Sink<Entry> {
 /** For a table so sparse that keys lie within `reach` slots of home. It is quicker, but twice the code. */
 export function intoSparseTable(name: string, blueprint: Blueprint, feed: Feed<Entry>, reach: 1 | 2): void {
   fuse(name, feed, toTable(blueprint), ({ key, payload }, decline) =>
-    applyAt(blueprint, blueprint.table.findAtHome(key, blueprint.keys.hash(key), reach, decline), payload),
+    applyAt(
+      blueprint,
+      blueprint.table.findAtHome(key, blueprint.keys.hash(key), reach, decline),
+      payload,
+      decline,
+    ),
   );
 }
 
-export function applyAt({ state, keys }: Blueprint, row: I32, payload: Payload): void {
-  state.applyAt(row, keys.words * 8, payload);
+export function applyAt({ state, keys }: Blueprint, row: I32, payload: Payload, decline?: Jump): void {
+  state.applyAt(row, keys.words * 8, payload, decline);
 }
 
 /** The driver has made room for it. */

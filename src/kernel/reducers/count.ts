@@ -4,7 +4,7 @@ import { integerField } from './fields.ts';
 import { type AggregateFunction, implementation, reducer } from './reducer.ts';
 
 /** The engine counts the rows of every state, so this one needs no fields. */
-const rows = reducer({ name: 'count', fields: {}, update() {}, combine() {} });
+const rows = reducer({ name: 'count', fields: {}, neutral: 0, update() {}, combine() {} });
 
 export const count: AggregateFunction = ({ type }) =>
   implementation({
@@ -16,6 +16,7 @@ export const count: AggregateFunction = ({ type }) =>
 const trueRows = reducer({
   name: 'count_if',
   fields: { matches: integerField() },
+  neutral: 0,
   update: ({ matches }, { args }) => increment(matches, args[0]!.boolean.toI64U()),
   combine: ({ matches }, other) => increment(matches, other.matches.get()),
 });

@@ -20,6 +20,7 @@ export function exactSum(type: DataType): Reducer<DigitFields> {
     name: 'sum',
     fields: { digit0: integerField(), ...Object.fromEntries(carries) },
     addsArgument: true,
+    neutral: 0,
     update(state, { args }) {
       const digits = Object.values(state);
       const { words } = args[0]!;

@@ -1,5 +1,6 @@
 import { byteWidth, type DataType, FLOAT64, INT32, INT64 } from '../../core/types.ts';
 import { type I32, type I64, when } from '../../wasm/index.ts';
+import { startsLower } from '../values/bytes.ts';
 import { isLess } from '../values/compare.ts';
 import { holdsBytes, SqlValue } from '../values/value.ts';
 import { integerField, type ValueCell, valueField } from './fields.ts';
@@ -26,6 +27,7 @@ export function extremeOf(extreme: Extreme, type: DataType): Implementation {
 /** Starts from the value that every other beats or equals. */
 function branchFree(extreme: Extreme, type: DataType): Implementation {
   const kept = keptAs(type);
+  const neutral = rangeOf(kept)[extreme === 'min' ? 1 : 0];
   const offer = (best: ValueCell, value: SqlValue): void => {
     const [offered, current] = [new SqlValue(kept, value.parts), best.get()];
     const winner =
@@ -38,7 +40,8 @@ function branchFree(extreme: Extreme, type: DataType): Implementation {
   return implementation({
     reducer: reducer({
       name: extreme,
-      fields: { value: valueField(kept, rangeOf(kept)[extreme === 'min' ? 1 : 0]) },
+      fields: { value: valueField(kept, neutral) },
+      neutral,
       update: ({ value }, { args }) => offer(value, args[0]!),
       combine: ({ value }, other) => offer(value, other.value.get()),
     }),
@@ -60,6 +63,12 @@ function rangeOf(type: DataType): readonly [least: bigint | number, greatest: bi
   return type.signed ? [-size / 2n, size / 2n - 1n] : [0n, size - 1n];
 }
 
+/** A quick test that `value` is no better than what a cell holds. It may fail to tell. */
+function surelyLoses(extreme: Extreme, value: SqlValue, best: ValueCell, count: I64): I32 {
+  const [low, high] = extreme === 'min' ? [best.get(), value] : [value, best.get()];
+  return count.ne(0).and(holdsBytes(value.type) ? startsLower(low.bytes, high.bytes) : isLess(low, high));
+}
+
 /** For a cell that has been offered `count` values before this one. */
 export function keepBetter(extreme: Extreme, best: ValueCell, count: I64, value: SqlValue): void {
   when(count.isZero().or(beats(extreme, value, best.get())), () => best.set(value));
@@ -71,6 +80,7 @@ function storingRarely(extreme: Extreme, type: DataType): Implementation {
       name: extreme,
       fields: { value: valueField(type) },
       update: ({ value }, { args, count }) => keepBetter(extreme, value, count, args[0]!),
+      shortcut: { accepts: ({ value }, { args, count }) => surelyLoses(extreme, args[0]!, value, count) },
       combine: ({ value }, other, { own }) => keepBetter(extreme, value, own, other.value.get()),
     }),
     ignoresRepeats: true,
@@ -91,6 +101,7 @@ export function argumentAt(extreme: Extreme): AggregateFunction {
       fields,
       ordered: true,
       update: (state, { args, row, count }) => offer(state, count, args[0]!, args[1]!, row),
+      shortcut: { accepts: ({ key }, { args, count }) => surelyLoses(extreme, args[1]!, key, count) },
       combine: (state, other, { own }) =>
         offer(state, own, other.value.get(), other.key.get(), other.row.get()),
     });

@@ -142,6 +142,10 @@ const hyperLogLog = reducer({
   name: 'approx_count_distinct',
   fields: { sketch: bufferField() },
   update: ({ sketch }, { args }) => add(sketch, codeOf(args[0]!)),
+  shortcut: {
+    accepts: ({ sketch }) => isDense(sketch),
+    update: ({ sketch }, { args }) => raiseRegister(sketch.get().address, codeOf(args[0]!)),
+  },
   combine: ({ sketch }, other) =>
     when(
       isDense(other.sketch),

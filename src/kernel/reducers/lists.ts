@@ -22,6 +22,7 @@ function collecting(
       fields: { values: bufferField() },
       keepsNulls: layout.nullable,
       ordered: true,
+      keepsValues: true,
       update: ({ values }, { args, row }) => layout.append(values, { values: args, row }),
       combine: ({ values }, other) => values.append(other.values.get()),
       rebase: ({ values }, rows) => layout.rebase(values.get(), rows),

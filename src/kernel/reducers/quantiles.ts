@@ -28,6 +28,7 @@ function orderStatistic(type: DataType, { name, indexIn, finalize }: Statistic):
     reducer: reducer({
       name: 'quantile',
       fields: { values: bufferField() },
+      keepsValues: true,
       update: ({ values }, { args }) => layout.append(values, { values: [ranks.of(args[0]!)] }),
       combine: ({ values }, other) => values.append(other.values.get()),
       isSound: ({ values }, count) => layout.isSound(values.get(), count),

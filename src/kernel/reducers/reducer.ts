@@ -31,7 +31,17 @@ export interface Reducer<F extends Fields = Fields> {
   readonly keepsNulls?: readonly number[];
   /** It needs row numbers. */
   readonly ordered?: boolean;
+  /** Its state grows with its rows, so a table saves little on their way to the partitions. */
+  readonly keepsValues?: boolean;
   update(state: State<F>, input: Input): void;
+  /** An argument that changes nothing. It stands in for a row that is skipped, which spares a branch. */
+  readonly neutral?: bigint | number;
+  /** Stands in for `update` on most rows. It makes no calls, around which V8 would spill every register. */
+  readonly shortcut?: {
+    accepts(state: State<F>, input: Input): I32;
+    /** Absent if an accepted row changes nothing. */
+    update?(state: State<F>, input: Input): void;
+  };
   /** While its first field is the only one that takes room, `update` only adds the integer argument to it. */
   readonly addsArgument?: boolean;
   /** `other` is read-only and has taken at least one row; `state` may have taken none. */

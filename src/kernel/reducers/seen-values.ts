@@ -42,6 +42,7 @@ export function seenValues(name: string, tally: Tally): Reducer<typeof fields> {
     fields,
     keepsNulls: hasNulls ? [...types.keys()] : [],
     ordered: hasRow,
+    keepsValues: true,
     update(state, { args, row }) {
       const contents = { values: args, row, count: i64(1) };
       if (canIndex) addThroughIndex(tally, state, contents);

@@ -11,6 +11,7 @@ import { type AggregateFunction, implementation, reducer } from './reducer.ts';
 const floatSum = reducer({
   name: 'sum',
   fields: { total: floatField() },
+  neutral: 0,
   update: ({ total }, { args }) => increment(total, args[0]!.float),
   combine: ({ total }, other) => increment(total, other.total.get()),
 });

@@ -1,6 +1,6 @@
 import { INT32 } from '../../core/types.ts';
 import type { Expression } from '../../sql/plan.ts';
-import { block, type I32, type I64, i32, onEntry, perModule, uint8 } from '../../wasm/index.ts';
+import { type I32, type I64, i32, onEntry, perModule, uint8, when } from '../../wasm/index.ts';
 import type { Blueprint } from '../blueprint.ts';
 import { asFilter } from '../expressions/evaluate.ts';
 import { frame } from '../frame.ts';
@@ -28,17 +28,21 @@ export function inputColumn({ spec }: Blueprint, index: number): ColumnReader {
 /** The rows of the bound batch, by position, as the frame's grouping set sees them. */
 export function inputRows(blueprint: Blueprint): Feed<Row> {
   const { filter } = blueprint.spec.plan;
-  return (position, visit) => {
-    block((skip) => {
-      const compute = evaluator((column) => inputColumn(blueprint, column).read(position));
-      if (filter !== undefined) skip(compute(asFilter(filter)).isTrue().not());
-      visit(rowAt(blueprint, position, compute));
-    });
+  return (position, visit, offset) => {
+    const compute = evaluator((column) => inputColumn(blueprint, column).read(position, offset));
+    const take = (): void => visit(rowAt(blueprint, position, offset, compute));
+    if (filter === undefined) take();
+    else when(compute(asFilter(filter)).isTrue(), take);
     return position.add(1);
   };
 }
 
-function rowAt(blueprint: Blueprint, position: I32, compute: (expression: Expression) => SqlValue): Row {
+function rowAt(
+  blueprint: Blueprint,
+  position: I32,
+  offset: number | undefined,
+  compute: (expression: Expression) => SqlValue,
+): Row {
   const { plan } = blueprint.spec;
   const key = (i: number): SqlValue => {
     if (i === plan.keys.length) return currentSet();
@@ -52,7 +56,7 @@ function rowAt(blueprint: Blueprint, position: I32, compute: (expression: Expres
       const value = type.kind === 'boolean' ? (parts[0] as I32).toI64U() : (parts[0] as I64);
       return { value, isNull, isIndex: false };
     }
-    const { index, isNull } = inputColumn(blueprint, column).index(position);
+    const { index, isNull } = inputColumn(blueprint, column).index(position, offset);
     return { value: index.toI64U(), isNull: anyOf([isNull, isLeftOut(blueprint, i)]), isIndex: true };
   };
   return {
@@ -70,7 +74,9 @@ function rowAt(blueprint: Blueprint, position: I32, compute: (expression: Expres
         const { parts, isNull } = compute(input);
         return new SqlValue(blueprint.inputType(i), parts, isNull);
       }),
-      row: firstRow().add(position.toI64U()),
+      row: firstRow()
+        .add(position.toI64U())
+        .add(offset ?? 0),
     }),
   };
 }

@@ -84,3 +84,17 @@ const compare = routine('compareBytes', [I32, I32, I32, I32], [I32], (a, aLength
 export function compareBytes(a: Bytes, b: Bytes): I32 {
   return compare(a.address, a.length, b.address, b.length);
 }
+
+/** Whether `a` sorts before `b` by a byte among the first eight of both. */
+export function startsLower(a: Bytes, b: Bytes): I32 {
+  const [left, right] = [int64.load(a.address), int64.load(b.address)];
+  // With no difference this is 64, which shifts by nothing and finds equal bytes.
+  const sameBits = left.xor(right).trailingZeros();
+  const differingByte = i64(0xff).shl(sameBits.and(~7));
+  const sameBytes = sameBits.toI32().shrU(3);
+  return left
+    .and(differingByte)
+    .ltU(right.and(differingByte))
+    .and(sameBytes.ltU(a.length))
+    .and(sameBytes.ltU(b.length));
+}

@@ -37,10 +37,12 @@ export function hasHighBit(vector: V128): I32 {
   return vector.i64Lane(0).or(vector.i64Lane(1)).and(0x8080_8080_8080_8080n).ne(0);
 }
 
-function isAscii({ address, length }: Bytes): I32 {
-  const whole = length.and(-VECTOR_BYTES);
-  const bits = variable(firstBytes(vector128.load(address.add(whole)), length.sub(whole)));
-  forRange(address, address.add(whole), VECTOR_BYTES, (at) => bits.set(bits.get().or(vector128.load(at))));
+/** It may say no because of the bytes that follow, which spares short strings a mask and a loop. */
+function isSurelyAscii({ address, length }: Bytes): I32 {
+  const bits = variable(vector128.load(address).or(vector128.load(address, VECTOR_BYTES)));
+  forRange(2 * VECTOR_BYTES, length, VECTOR_BYTES, (at) =>
+    bits.set(bits.get().or(vector128.load(address.add(at)))),
+  );
   return hasHighBit(bits.get()).not();
 }
 
@@ -57,7 +59,7 @@ function countContinuations(word: I64): I32 {
 export function countCharacters(text: Bytes): I32 {
   const { address, length } = text;
   const count = variable(length);
-  when(isAscii(text).not(), () => {
+  when(isSurelyAscii(text).not(), () => {
     const subtract = (word: I64): void => increment(count, countContinuations(word).neg());
     const whole = address.add(length.and(-8));
     forRange(address, whole, 8, (at) => subtract(int64.load(at)));
@@ -90,7 +92,7 @@ export function skipCharacters({ address, length }: Bytes, count: I64): I32 {
     I32,
     most.eq(length),
     () => i32(1),
-    () => isAscii({ address, length: most }),
+    () => isSurelyAscii({ address, length: most }),
   );
   return choose(
     I32,
