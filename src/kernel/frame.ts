@@ -8,6 +8,8 @@ export const Frame = struct(
   'firstRowLow',
   'firstRowHigh',
   'set',
+  /** While the lane's tables group by all keys at once: how many grouping sets each group stands for. */
+  'sharedSets',
   'table',
   /** With overflow=rest, the table of the keys that stay exact, once it is full. */
   'admitted',

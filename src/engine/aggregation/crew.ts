@@ -131,11 +131,10 @@ export class Crew {
 
   private hire(): Member {
     const { spec } = this;
-    const hasKeys = spec.plan.keys.length > 0 || spec.plan.groupingSets !== undefined;
     const lane = {
       address: createLane(this.session.lease, spec.plan),
       spec,
-      bet: placeBet(hasKeys, this.options),
+      bet: placeBet(spec, this.options),
     };
     this.lanes.push(lane);
     return lane;

@@ -12,7 +12,7 @@ import {
 } from '../lane/finish-jobs.ts';
 import { frameOf, PAYLOAD_KINDS, rowsInRange } from '../lane/lane.ts';
 import type { Session } from '../session.ts';
-import type { Crew } from './crew.ts';
+import type { Crew, Member } from './crew.ts';
 import { Giants } from './giants.ts';
 import { ALL_PARTITIONS, type Lot, type Stock } from './stock.ts';
 
@@ -115,7 +115,8 @@ export class Finisher {
     const inTables = lanes.every(
       ({ address, spec }) => spec === crew.spec && !frameOf(session.lease, address).hasRecords,
     );
-    if (inTables && lanes.length === 1 && lanes[0]!.bet.mode !== 'direct') return this.finishTable([]);
+    const isFinal = ({ bet }: Member): boolean => bet.mode !== 'direct' && !bet.sharesSets;
+    if (inTables && lanes.length === 1 && isFinal(lanes[0]!)) return this.finishTable([]);
     if (!inTables || lanes.reduce((sum, { bet }) => sum + bet.groupBytes, 0) > session.limits.undividedBytes)
       return this.gather();
     const work = {

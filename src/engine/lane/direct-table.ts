@@ -4,6 +4,7 @@ import { measureKeys } from '../../kernel/kernels/rows.ts';
 import { clearRegion } from '../../kernel/runtime/region.ts';
 import { DIMENSION } from '../../kernel/table/direct.ts';
 import type { Lane } from './lane.ts';
+import type { ScanOptions } from './scanner.ts';
 
 /** The values of one key that have a place. It is empty if `highest` is below `lowest`. */
 interface Range {
@@ -21,6 +22,9 @@ export interface DirectMemo {
   /** Cells that the lane has cleared, less the rows that it has taken: what direct tables have cost. */
   debt: number;
 }
+
+/** A table may take this much for each entry of a dictionary, however long that is. */
+const BYTES_PER_ENTRY = 64;
 
 const EMPTY: Range = { lowest: 2n ** 63n - 1n, highest: -(2n ** 63n) };
 
@@ -58,15 +62,24 @@ export class DirectTable {
   }
 
   /** Lays the table out anew so that these rows fit, unless that would not pay. */
-  refit(vectors: readonly Vector[], from: number, to: number, expectedRows: number): boolean {
+  refit(
+    vectors: readonly Vector[],
+    from: number,
+    to: number,
+    { expectedRows = 0, heapBytes = 0 }: ScanOptions,
+  ): boolean {
     const needed = this.measure(vectors, from, to);
     const grown = needed.map((range, key) => union(range, this.memo.ranges?.[key] ?? EMPTY));
     const isIndex = this.dictionariesIn(vectors);
     const roomy = (ranges: Range[]): Range[] =>
       ranges.map((range, key) => (isIndex[key] ? range : withMargins(range, this.memo.ranges?.[key])));
+    const { limits, blueprint, frame } = this.lane;
+    // Otherwise each row would fetch its entry from a dictionary that misses the cache just as often.
+    const entries = Math.max(...isIndex.map((dictionary) => dictionary?.length ?? 0));
+    const bytes = Math.max(limits.directBytes, Math.min(entries * BYTES_PER_ENTRY, heapBytes));
     const most = Math.min(
-      this.lane.limits.directBytes / this.lane.blueprint.state.footprint,
-      2 * expectedRows - this.memo.debt,
+      bytes / blueprint.state.footprint / (frame.sharedSets || 1),
+      2 * Math.max(expectedRows, entries) - this.memo.debt,
     );
     // With sorted keys only the last fits: a window that moves along.
     const ranges = [roomy(grown), grown, roomy(needed)].find((candidate) => this.cellsFor(candidate) <= most);
@@ -80,7 +93,7 @@ export class DirectTable {
     if (!this.exists) return;
     const { lane, memo } = this;
     const { cells } = lane.frame;
-    lane.scatter(flushDirect, cells, cells + memo.cells * this.cellBytes, 'group');
+    lane.flush(flushDirect, cells, cells + this.bytes);
     lane.lease.free(cells);
     clearRegion(lane.lease, lane.context.heap);
     memo.ranges = undefined;

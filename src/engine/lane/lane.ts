@@ -2,6 +2,7 @@ import type { Tuning } from '../../core/query.ts';
 import type { Blueprint, Kernel } from '../../kernel/blueprint.ts';
 import { Frame } from '../../kernel/frame.ts';
 import type { Payload } from '../../kernel/groups/state.ts';
+import type { Flush } from '../../kernel/kernels/groups.ts';
 import { PARTITIONS } from '../../kernel/keys/hash.ts';
 import { SPELLED_BYTES } from '../../kernel/keys/layout.ts';
 import { Ranking } from '../../kernel/order/ranked.ts';
@@ -142,6 +143,15 @@ export class Lane {
     this.complete(kernel, from, to, () =>
       partitions.extend(this.frame.fullPartition, this.frame.wantedBytes),
     );
+  }
+
+  /** Moves a table's groups to the lane's partitions. */
+  flush({ asIs, inSet }: Flush, from: number, to: number): void {
+    const { frame } = this;
+    const { sharedSets, set } = frame;
+    if (sharedSets === 0) this.scatter(asIs, from, to, 'group');
+    for (frame.set = 0; frame.set < sharedSets; frame.set++) this.scatter(inSet, from, to, 'group');
+    frame.set = set;
   }
 
   partitions(kind: RecordKind): Partitions {

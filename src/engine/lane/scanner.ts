@@ -1,4 +1,5 @@
 import type { Tuning } from '../../core/query.ts';
+import type { KernelSpec } from '../../kernel/blueprint.ts';
 import {
   aggregateDirect,
   aggregateOrScatterRows,
@@ -29,6 +30,8 @@ export interface Bet {
   repeats: number;
   /** The size of the groups in the lane's tables. */
   groupBytes: number;
+  /** Rows are scanned once for all grouping sets, which get their groups when the table is flushed. */
+  sharesSets: boolean;
   readonly direct: DirectMemo;
   readonly keyModes: Set<KeyMode>;
   readonly strategies: Set<Strategy>;
@@ -41,9 +44,12 @@ export interface ScanOptions extends Pick<Tuning, 'partial' | 'prefetch'> {
   readonly heapBytes?: number;
 }
 
-export function placeBet(hasKeys: boolean, { partial }: Pick<Tuning, 'partial'>): Bet {
+export function placeBet({ plan, reads, role }: KernelSpec, { partial, expectedRows = 0 }: ScanOptions): Bet {
+  const hasKeys = plan.keys.length > 0 || plan.groupingSets !== undefined;
+  const scansSets = (plan.groupingSets?.length ?? 0) > 1 && reads === 'rows' && role === undefined;
   return {
     mode: !hasKeys ? 'cascade' : partial === 'off' ? 'partitioned' : 'direct',
+    sharesSets: scansSets && partial !== 'off' && expectedRows >= LONG_INPUT,
     rows: 0,
     reduction: 1,
     backoff: 1,
@@ -84,14 +90,11 @@ export class Scanner {
     if (bet.mode === 'direct') this.array.expect(rows.vectors);
     bindRows(lane, rows);
     const sets = (blueprint.spec.reads === 'rows' && blueprint.spec.plan.groupingSets?.length) || 1;
-    for (let set = 0; set < sets; set++) {
-      frame.set = set;
-      for (let at = rows.from; at < rows.to; ) {
-        const { mode } = bet;
-        const reached = this[mode](at, rows);
-        if (reached > at) this.note(mode, reached - at);
-        at = reached;
-      }
+    // Each set would get its own copy of a buffer, all at once.
+    bet.sharesSets &&= blueprint.state.buffers === 0;
+    const from = bet.sharesSets ? this.scanAllSets(sets, rows) : rows.from;
+    for (frame.set = 0; frame.set < sets; frame.set++) {
+      for (let at = from; at < rows.to; ) at = this.advance(at, rows);
       lane.clearScratch();
     }
     if (this.isHoarding) {
@@ -99,7 +102,8 @@ export class Scanner {
       this.switchTo('partitioned');
       bet.backoff = Infinity;
     } else if (this.table.heapBytes > (this.options.heapBytes ?? Infinity)) this.flush();
-    bet.groupBytes = this.table.groups * blueprint.table.rowBytes + this.table.heapBytes + this.array.bytes;
+    const bytes = this.table.groups * blueprint.table.rowBytes + this.table.heapBytes + this.array.bytes;
+    bet.groupBytes = bytes * (frame.sharedSets || 1);
   }
 
   /** Moves every group to the lane's partitions. */
@@ -107,7 +111,29 @@ export class Scanner {
     this.array.flush();
     this.table.flush();
     this.table.close();
+    this.lane.frame.sharedSets = 0;
     if (this.bet.mode === 'hybrid') this.switchTo('partial');
+  }
+
+  /** Groups by all keys at once for as long as a small table holds that, and returns where it stopped. */
+  private scanAllSets(sets: number, rows: Rows): number {
+    const { lane, bet } = this;
+    lane.frame.set = lane.frame.sharedSets = sets;
+    let at = rows.from;
+    while (at < rows.to && bet.mode !== 'hybrid') at = this.advance(at, rows);
+    if (at < rows.to) {
+      this.flush();
+      this.switchTo('direct');
+      bet.sharesSets = false;
+    }
+    return at;
+  }
+
+  private advance(from: number, rows: Rows): number {
+    const { mode } = this.bet;
+    const reached = this[mode](from, rows);
+    if (reached > from) this.note(mode, reached - from);
+    return reached;
   }
 
   private cascade(from: number, { to }: Rows): number {
@@ -117,14 +143,13 @@ export class Scanner {
 
   private direct(from: number, { vectors, to }: Rows): number {
     const { lane, array } = this;
-    const { expectedRows = 0 } = this.options;
     const reached = array.exists
       ? lane.probe(aggregateDirect, touchDirect, array.bytes, this.options, from, to)
       : from;
     this.bet.direct.debt = Math.max(0, this.bet.direct.debt - (reached - from));
     if (reached === to) return to;
     const possible = lane.blueprint.direct !== undefined && this.isLong;
-    if (!possible || !array.refit(vectors, reached, to, expectedRows)) this.switchTo('partial');
+    if (!possible || !array.refit(vectors, reached, to, this.options)) this.switchTo('partial');
     return reached;
   }
 
@@ -143,8 +168,8 @@ export class Scanner {
       to,
     );
     if (reached === to) return to;
-    if (2 * table.footprint <= lane.limits.tableBytes) table.grow(load);
-    else if (this.options.partial === 'on') this.flush();
+    if (2 * table.footprint * (lane.frame.sharedSets || 1) <= lane.limits.tableBytes) table.grow(load);
+    else if (this.options.partial === 'on' && !bet.sharesSets) this.flush();
     else {
       bet.reduction = (bet.rows + reached - from) / table.groups;
       this.switchTo('hybrid');

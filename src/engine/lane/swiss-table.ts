@@ -72,7 +72,7 @@ export class SwissTable {
 
   /** Moves the groups to the lane's partitions. */
   flush(): void {
-    this.lane.scatter(flushTable, this.table.rows, this.table.next, 'group');
+    this.lane.flush(flushTable, this.table.rows, this.table.next);
     this.clear();
   }
 

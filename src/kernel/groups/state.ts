@@ -36,7 +36,7 @@ export type Payload = RowPayload | GroupPayload;
 /** Where a group's state is: for each slot, the cells of its value, and for bytes also of their capacity. */
 export type StateCells = readonly (readonly Cell<Value>[])[];
 
-interface Slot extends Pick<StateField, 'type' | 'initial' | 'isRowNumber'> {
+interface Slot extends Pick<StateField, 'type' | 'initial' | 'isRowNumber' | 'footprint'> {
   readonly name: string;
 }
 
@@ -94,7 +94,8 @@ export class StateLayout {
 
   /** What a group takes of the cache. */
   get footprint(): number {
-    return this.bytes + this.buffers * BUFFER_FOOTPRINT;
+    const buffers = this.slots.filter(({ type }) => holdsBytes(type));
+    return buffers.reduce((bytes, { footprint = BUFFER_FOOTPRINT }) => bytes + footprint, this.bytes);
   }
 
   at(address: I32, offset = 0): StateCells {

@@ -26,6 +26,8 @@ export interface StateField<Access = unknown> {
   readonly isRowNumber?: boolean;
   /** It stays at its initial value for the first 2^31 rows, and so takes no room until then. */
   readonly onlyForManyRows?: boolean;
+  /** What a buffer is likely to take of the cache, if that is more than usual. */
+  readonly footprint?: number;
   /** `cells` are the parts of the value, and for bytes also their capacity. */
   access(cells: readonly Cell<Value>[]): Access;
 }
@@ -79,8 +81,8 @@ export function valueField(type: DataType, initial?: bigint | number): StateFiel
 }
 
 /** Holds bytes that can grow: the values of a median, the registers of a sketch. */
-export function bufferField(): StateField<StateBuffer> {
-  return { type: BINARY, access: (cells) => new StateBuffer(cells) };
+export function bufferField(footprint?: number): StateField<StateBuffer> {
+  return { type: BINARY, footprint, access: (cells) => new StateBuffer(cells) };
 }
 
 export const LARGEST_BUFFER = 2 ** 31 - 2 ** 16;

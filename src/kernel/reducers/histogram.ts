@@ -101,7 +101,7 @@ function keyOfPosition(sorted: Bytes, shift: I64, position: I64, scale: Scale): 
 export const approxQuantile: AggregateFunction = ({ type, parameters }) => {
   const scale = scaleOf(type);
   const fields = {
-    buckets: bufferField(),
+    buckets: bufferField(MOST_BUCKETS * BUCKET_BYTES),
     shift: integerField(),
     min: valueField(type),
     max: valueField(type),

@@ -140,7 +140,7 @@ function beyondFirstTerm(x: F64): F64 {
 
 const hyperLogLog = reducer({
   name: 'approx_count_distinct',
-  fields: { sketch: bufferField() },
+  fields: { sketch: bufferField(REGISTERS + SPARSE_BYTES) },
   update: ({ sketch }, { args }) => add(sketch, codeOf(args[0]!)),
   shortcut: {
     accepts: ({ sketch }) => isDense(sketch),

@@ -15,6 +15,7 @@ import {
   type Value,
   vector128,
 } from '../../wasm/index.ts';
+import { lowBits } from '../keys/bits.ts';
 import { struct } from '../runtime/struct.ts';
 import type { ColumnShape } from '../shape.ts';
 import { loadSlot } from '../values/slots.ts';
@@ -154,10 +155,13 @@ export class ColumnReader {
         type.kind === 'float' ? pair.f64Lane(offset % 2) : pair.i64Lane(offset % 2),
       ]);
     }
-    const [below, bits] = [(place % 8) * 8, width * 8];
-    const onTop = shared(int64).shl(64 - below - bits);
-    const isUnsigned = type.kind === 'integer' && !type.signed;
-    return new SqlValue(type, [isUnsigned ? onTop.shrU(64 - bits) : onTop.shr(64 - bits)]);
+    const word = shared(int64);
+    const [below, above] = [(place % 8) * 8, 64 - ((place % 8) + width) * 8];
+    if (type.kind === 'integer' && !type.signed)
+      return new SqlValue(type, [lowBits(word.shrU(below), width * 8)]);
+    return new SqlValue(type, [
+      above === 32 && below === 0 ? word.toI32().toI64() : word.shl(above).shr(above + below),
+    ]);
   }
 }
 

@@ -44,11 +44,7 @@ function rowAt(
   compute: (expression: Expression) => SqlValue,
 ): Row {
   const { plan } = blueprint.spec;
-  const key = (i: number): SqlValue => {
-    if (i === plan.keys.length) return currentSet();
-    const value = compute(plan.keys[i]!);
-    return value.withNull(anyOf([value.isNull, isLeftOut(blueprint, i)]));
-  };
+  const key = (i: number): SqlValue => keyInSet(blueprint, i, () => compute(plan.keys[i]!));
   const code = (i: number): Code => {
     const column = blueprint.dictionaryOf(i);
     if (column === undefined) {
@@ -79,6 +75,13 @@ function rowAt(
         .add(offset ?? 0),
     }),
   };
+}
+
+/** A key column as the frame's grouping set sees it. */
+export function keyInSet(blueprint: Blueprint, key: number, read: () => SqlValue): SqlValue {
+  if (key === blueprint.spec.plan.keys.length) return currentSet();
+  const value = read();
+  return value.withNull(anyOf([value.isNull, isLeftOut(blueprint, key)]));
 }
 
 /** The keys of the one group of the frame's grouping set, which is empty. */
@@ -113,8 +116,9 @@ function currentSet(): SqlValue {
 function isLeftOut(blueprint: Blueprint, key: number): I32 | undefined {
   if (!blueprint.isLeftOut(key)) return undefined;
   const name = `isLeftOut.${key}`;
+  // The set after the last has every key.
   const bySet = perModule(name, () =>
-    Uint8Array.from(blueprint.spec.plan.groupingSets!, (set) => Number(!set.includes(key))),
+    Uint8Array.from([...blueprint.spec.plan.groupingSets!, [key]], (set) => Number(!set.includes(key))),
   );
   return onEntry(name, () => uint8.element(constantBytes(bySet), frame('set')).get());
 }
