@@ -23,7 +23,7 @@ export async function withFile<T>(
 
   mkdirSync(DIRECTORY, { recursive: true });
   const connection = await generate(dataset, rows);
-  await writeFile(`${file}.part`, exportArrow(connection, 'FROM input'));
+  await writeFile(`${file}.part`, exportArrow(connection, 'FROM input', dataset.views));
   connection.closeSync();
   renameSync(`${file}.part`, file);
   try {

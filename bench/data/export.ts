@@ -24,11 +24,12 @@ interface ExportedColumn extends Omit<FieldSpec, 'name'> {
 export async function* exportArrow(
   connection: duckdb.DuckDBConnection,
   sql: string,
+  asViews = false,
 ): AsyncIterable<Uint8Array> {
   const statement = await connection.prepare(sql);
   const columns = Array.from({ length: statement.columnCount }, (_, position) => ({
     name: statement.columnName(position),
-    ...exported(`#${position + 1}`, statement.columnType(position)),
+    ...exported(`#${position + 1}`, statement.columnType(position), asViews),
   }));
   statement.destroySync();
 
@@ -40,8 +41,8 @@ export async function* exportArrow(
     `SELECT ${columns.map(({ expression }) => expression)} FROM (${sql})`,
   );
   for (let chunks = await nextBatch(result); chunks.length > 0; chunks = await nextBatch(result)) {
-    const arrays = columns.map(({ type, entries }, position) =>
-      toArray(entries ? TYPES.int32 : type, chunks, position),
+    const arrays = columns.map(({ type, entries, layout }, position) =>
+      toArray(entries ? TYPES.int32 : type, layout === 'view', chunks, position),
     );
     yield batchMessage(arrays[0]!.length, arrays);
   }
@@ -65,7 +66,7 @@ const SAME_LAYOUT: Readonly<Record<string, DataType>> = {
 };
 
 /** Lists and booleans occur only in answers, where a fingerprint reads them as sums and as integers. */
-function exported(column: string, type: duckdb.DuckDBType): ExportedColumn {
+function exported(column: string, type: duckdb.DuckDBType, asViews: boolean): ExportedColumn {
   if (type instanceof duckdb.DuckDBEnumType) {
     const expression = `enum_code(${column})::INTEGER`;
     return { expression, type: TYPES.string, layout: 'dictionary', entries: type.values };
@@ -79,7 +80,7 @@ function exported(column: string, type: duckdb.DuckDBType): ExportedColumn {
   if (type instanceof duckdb.DuckDBBooleanType) return { expression: `${column}::TINYINT`, type: TYPES.int8 };
   const same = SAME_LAYOUT[String(type)];
   if (!same) throw new Error(`The benchmark cannot export DuckDB's type ${type}.`);
-  return { expression: column, type: same };
+  return { expression: column, type: same, layout: asViews && same.kind === 'string' ? 'view' : undefined };
 }
 
 async function nextBatch(result: duckdb.DuckDBResult): Promise<duckdb.DuckDBDataChunk[]> {
@@ -93,7 +94,12 @@ async function nextBatch(result: duckdb.DuckDBResult): Promise<duckdb.DuckDBData
   return chunks;
 }
 
-function toArray(type: DataType, chunks: readonly duckdb.DuckDBDataChunk[], position: number): ArrayData {
+function toArray(
+  type: DataType,
+  asViews: boolean,
+  chunks: readonly duckdb.DuckDBDataChunk[],
+  position: number,
+): ArrayData {
   const width = byteWidth(type) ?? STRING_SLOT_BYTES;
   const length = chunks.reduce((sum, { rowCount }) => sum + rowCount, 0);
   const validity = new Uint8Array(Math.ceil(length / 8)).fill(0xff);
@@ -113,8 +119,13 @@ function toArray(type: DataType, chunks: readonly duckdb.DuckDBDataChunk[], posi
     }
     start += rowCount;
   }
-  const values = type.kind === 'string' ? offsetsAndData(slots, length) : [slots];
-  return { length, nulls, buffers: [nulls > 0 ? validity : new Uint8Array(), ...values] };
+  const bitmap = nulls > 0 ? validity : new Uint8Array();
+  if (asViews) return { length, nulls, buffers: [bitmap, ...viewsAndData(slots)], dataBuffers: 1 };
+  return {
+    length,
+    nulls,
+    buffers: [bitmap, ...(type.kind === 'string' ? offsetsAndData(slots, length) : [slots])],
+  };
 }
 
 /** DuckDB keeps a string as its length, then its bytes if they fit, or else a prefix and a pointer. */
@@ -134,4 +145,18 @@ function offsetsAndData(slots: Uint8Array<ArrayBuffer>, rows: number): Uint8Arra
     else for (let byte = 0; byte < length; byte++) data[start + byte] = slots[slot + 4 + byte]!;
   }
   return [new Uint8Array(offsets.buffer), data];
+}
+
+/** A view differs from DuckDB's slot only in its pointer, which becomes a buffer's number and an offset. */
+function viewsAndData(slots: Uint8Array<ArrayBuffer>): Uint8Array[] {
+  const words = new Uint32Array(slots.buffer);
+  const strings: Uint8Array[] = [];
+  for (let at = 0, offset = 0; at < words.length; at += 4) {
+    const length = words[at]!;
+    if (length <= INLINE_BYTES) continue;
+    strings.push(bindings.get_data_from_pointer(slots.buffer, 4 * at + 8, length));
+    words.set([0, offset], at + 2);
+    offset += length;
+  }
+  return [slots, Buffer.concat(strings)];
 }

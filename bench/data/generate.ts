@@ -48,5 +48,5 @@ export function sizeOf({ scale = 1 }: Dataset, rows: number): number {
 
 /** All that decides a dataset's values. */
 export function recipeOf(dataset: Dataset, rows: number): string {
-  return [MACROS, dataset.select(sizeOf(dataset, rows)), dataset.dictionaries].join('\n');
+  return [MACROS, dataset.select(sizeOf(dataset, rows)), dataset.dictionaries ?? dataset.views].join('\n');
 }

@@ -13,9 +13,6 @@ import { usedColumnsOf } from '../workloads/workload.ts';
 
 const STRING_KEYS = { 'base/q1': 'id1', 'base/q3': 'id3', 'urls/1m': 'url' };
 
-/** Polars writes strings as views. */
-const WRITTEN_BY_POLARS = { views: 'uncompressed', lz4: 'lz4', zstd: 'zstd' };
-
 /** The allowance is our time on plain strings, and for a compressed body also Polars' time to read it. */
 export const encodings: Section = {
   name: 'encodings',
@@ -46,13 +43,13 @@ export const encodings: Section = {
         };
 
         yield row('dictionary', await withFile({ ...dataset, dictionaries: [key] }, options.rows, measure));
-        for (const [encoding, compression] of Object.entries(WRITTEN_BY_POLARS)) {
+        yield row('views', await withFile({ ...dataset, views: true }, options.rows, measure));
+        for (const compression of ['lz4', 'zstd']) {
           const file = join(directory, 'input.ipc');
           const bytes = frame.writeIPCStream({ compression });
           await writeFile(file, bytes);
-          const reading =
-            encoding === 'views' ? 0 : await bestOf(options.runs, () => polars.readIPCStream(bytes));
-          yield row(encoding, await measure(file), reading);
+          const reading = await bestOf(options.runs, () => polars.readIPCStream(bytes));
+          yield row(compression, await measure(file), reading);
         }
       }
     } finally {

@@ -12,6 +12,8 @@ export interface Dataset {
   readonly scale?: number;
   /** String columns that are Arrow dictionaries for us, and enums or categoricals for the peers. */
   readonly dictionaries?: readonly string[];
+  /** Strings are `Utf8View`. */
+  readonly views?: boolean;
 }
 
 export interface Question {

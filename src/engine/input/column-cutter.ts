@@ -1,4 +1,3 @@
-import { MIB } from '../../arrow/read/limits.ts';
 import {
   type ColumnBuffers,
   type Extent,
@@ -24,6 +23,9 @@ export interface Cutter {
   cut(from: number, to: number, holding: Holding): Vector;
   release(): void;
 }
+
+/** View data up to this share of the budget is copied whole, which is quicker than finding each slice's part. */
+const SHARED_VIEW_DATA = 1 / 256;
 
 /** What the cutters of one message share. */
 export interface Bench {
@@ -115,7 +117,9 @@ export class FlatCutter implements Cutter {
     const { data } = this.buffers;
     const whole = (): Extent[] => data.map(({ length }) => ({ position: 0, length }));
     if (rows === this.buffers.rows) return this.placeViewData(whole(), holding);
-    if (!this.shared && !this.bench.store.resident && this.dataBytes > MIB && data.length <= rows) {
+    const { store, session } = this.bench;
+    const isLarge = !store.resident && this.dataBytes > session.budget * SHARED_VIEW_DATA;
+    if (!this.shared && isLarge && data.length <= rows) {
       const ranges = this.rangesInUse(views, rows);
       this.copiedViewData += totalLength(ranges);
       const fairShare = 2 * this.dataBytes;

@@ -1,8 +1,10 @@
 import {
+  choose,
   exported,
   forRange,
   I32,
   i32,
+  int64,
   leave,
   uint32,
   type V128,
@@ -22,14 +24,13 @@ import {
   sweep,
   VECTOR_BYTES,
 } from './sweep.ts';
-import { isUtf8 } from './utf8.ts';
+import { isAscii, isUtf8 } from './utf8.ts';
 
 // A view is a length, and then either the string itself or its prefix, buffer and offset.
-const VIEW_BYTES = 16;
+export const VIEW_BYTES = 16;
 const PREFIX = 4;
 const BUFFER = 8;
-const OFFSET = 12;
-const MAX_INLINE = 12;
+export const MAX_INLINE = 12;
 const BLOCK_ROWS = 256;
 
 /** Exports the check of views. It returns the longest length, or a fault. */
@@ -43,11 +44,18 @@ export function exportViewsCheck(): void {
       when(
         block.longest.leU(MAX_INLINE).and(block.isPadded).and(block.isAscii.or(isText.not())),
         () => longest.set(longest.get().max(block.longest)),
-        () =>
-          forValidRows(validity, first, end, (row) => {
-            const length = checkView(views.add(row.mul(VIEW_BYTES)), buffers, bufferCount, isText);
-            longest.set(longest.get().max(length));
-          }),
+        () => {
+          const forEachView = (visit: (view: I32) => void): void =>
+            forValidRows(validity, first, end, (row) => visit(views.add(row.mul(VIEW_BYTES))));
+          const run = new Run();
+          forEachView((view) => {
+            const length = checkView(view, buffers, bufferCount, run);
+            when(length.gtU(longest.get()), () => longest.set(length));
+          });
+          when(isText, () =>
+            when(run.isAscii().not(), () => forEachView((view) => checkText(view, buffers))),
+          );
+        },
       );
     });
     return longest.get();
@@ -76,35 +84,83 @@ function paddingOf(view: V128): V128 {
   return view.and(bytesOf((i) => Math.max(0, i - PREFIX + 1)).lanewise('i8x16', 'gt_u', length));
 }
 
-function checkView(view: I32, buffers: I32, bufferCount: I32, isText: I32): I32 {
+/** The strings of a block. Writers lay those that are not inline end to end, so one sweep can pass them all. */
+class Run {
+  private readonly start = variable(i32(0));
+  private readonly end = variable(i32(0));
+  private readonly isBroken = variable(i32(0));
+  private readonly inlineBits = accumulator();
+
+  addInline(view: V128): void {
+    collectBits(this.inlineBits, view);
+  }
+
+  add(address: I32, length: I32): void {
+    when(address.ne(this.end.get()), () => {
+      this.isBroken.set(this.start.get());
+      this.start.set(address);
+    });
+    this.end.set(address.add(length));
+  }
+
+  /** It also says no if they do not lie end to end. */
+  isAscii(): I32 {
+    const start = this.start.get();
+    const isWhole = this.isBroken.get().or(hasTopBit(this.inlineBits.get())).not();
+    return choose(
+      I32,
+      isWhole,
+      () => isAscii(start, this.end.get().sub(start)),
+      () => i32(0),
+    );
+  }
+}
+
+/** Returns its length. */
+function checkView(view: I32, buffers: I32, bufferCount: I32, run: Run): I32 {
   const refuseIf = (condition: I32): void => when(condition, () => leave(i32(FAULTS.view)));
-  const length = uint32.load(view);
-  const start = variable(view.add(PREFIX));
+  const [head, place] = [int64.load(view), int64.load(view, BUFFER)];
+  const length = head.toI32();
   when(
     length.leU(MAX_INLINE),
-    () => refuseIf(paddingOf(vector128.load(view)).anyBitSet()),
     () => {
-      const [index, offset] = [uint32.load(view, BUFFER), uint32.load(view, OFFSET)];
+      const whole = vector128.load(view);
+      refuseIf(paddingOf(whole).anyBitSet());
+      run.addInline(whole);
+    },
+    () => {
+      const [index, offset] = [place.toI32(), place.shrU(32).toI32()];
       refuseIf(index.geU(bufferCount));
-      const buffer = buffers.add(index.mul(8));
+      const buffer = int64.element(buffers, index).get();
+      refuseIf(length.or(offset).lt(0));
       // Both are below 2^31, so their sum does not wrap.
-      refuseIf(
-        length
-          .or(offset)
-          .lt(0)
-          .or(offset.add(length).gtU(uint32.load(buffer, 4))),
-      );
-      start.set(uint32.load(buffer).add(offset));
-      refuseIf(uint32.load(start.get()).ne(uint32.load(view, PREFIX)));
+      refuseIf(offset.add(length).gtU(buffer.shrU(32).toI32()));
+      const address = buffer.toI32().add(offset);
+      refuseIf(uint32.load(address).ne(head.shrU(32).toI32()));
+      run.add(address, length);
     },
   );
-  when(isText, () => checkText(start.get(), length));
   return length;
 }
 
-function checkText(start: I32, length: I32): void {
+function checkText(view: I32, buffers: I32): void {
+  const length = uint32.load(view);
+  const start = addressOfView(view, length, buffers);
   const tail = start.add(length.and(-VECTOR_BYTES));
   const bits = variable(keepFirst(vector128.load(tail), length.and(VECTOR_BYTES - 1)));
   forRange(start, tail, VECTOR_BYTES, (at) => collectBits(bits, vector128.load(at)));
   when(hasTopBit(bits.get()), () => when(isUtf8(start, length).not(), () => leave(i32(FAULTS.utf8))));
+}
+
+/** Where the string of a checked view is. */
+export function addressOfView(view: I32, length: I32, buffers: I32): I32 {
+  return choose(
+    I32,
+    length.leU(MAX_INLINE),
+    () => view.add(PREFIX),
+    () => {
+      const place = int64.load(view, BUFFER);
+      return uint32.load(buffers.add(place.toI32().mul(8))).add(place.shrU(32).toI32());
+    },
+  );
 }

@@ -2,8 +2,7 @@ import { byteWidth, type DataType } from '../../core/types.ts';
 import type { ColumnLayout, Vector } from '../../core/vectors.ts';
 import type { Arena } from '../../memory/arena.ts';
 import {
-  choose,
-  I32,
+  type I32,
   i32,
   int64,
   integerStorage,
@@ -15,6 +14,7 @@ import {
   type Value,
   vector128,
 } from '../../wasm/index.ts';
+import { addressOfView, MAX_INLINE, VIEW_BYTES } from '../inspect/views.ts';
 import { lowBits } from '../keys/bits.ts';
 import { struct } from '../runtime/struct.ts';
 import type { ColumnShape } from '../shape.ts';
@@ -45,9 +45,6 @@ export function bindColumn(
     buffers.data = (part.data?.address ?? 0) + shift;
   }
 }
-
-const VIEW_BYTES = 16;
-const LONGEST_INLINE_VIEW = 12;
 
 type Buffer = keyof ReturnType<typeof Buffers.at>;
 
@@ -125,7 +122,7 @@ export class ColumnReader {
       const offsetWidth = strings === 'offsets64' ? 8 : 4;
       const bytes =
         strings === 'views'
-          ? viewedBytes(elementOf(values, VIEW_BYTES), buffers('data'), isNull)
+          ? viewedBytes(elementOf(values, VIEW_BYTES), buffers('data'), isNull, this.shape.longest)
           : offsetBytes(elementOf(values, offsetWidth), offsetWidth, buffers('data'));
       return SqlValue.ofBytes(type, bytes, isNull);
     }
@@ -184,14 +181,10 @@ function offsetBytes(at: I32, width: 4 | 8, data: I32): Bytes {
   return { address: data.add(both.toI32()), length: both.shrU(32).toI32().sub(both.toI32()) };
 }
 
-function viewedBytes(view: I32, dataBuffers: I32, isNull: I32 | undefined): Bytes {
+/** `longest` is 0 if it is not known. */
+function viewedBytes(view: I32, dataBuffers: I32, isNull: I32 | undefined, longest: number): Bytes {
   const stated = uint32.load(view);
   const length = isNull?.select(i32(0), stated) ?? stated;
-  const address = choose(
-    I32,
-    length.leU(LONGEST_INLINE_VIEW),
-    () => view.add(4),
-    () => uint32.load(dataBuffers.add(uint32.load(view, 8).mul(8))).add(uint32.load(view, 12)),
-  );
-  return { address, length };
+  const isInline = longest > 0 && longest <= MAX_INLINE;
+  return { address: isInline ? view.add(4) : addressOfView(view, length, dataBuffers), length };
 }
