@@ -2,7 +2,6 @@ import type { Table } from 'apache-arrow';
 import { toChunks } from '../arrow/write/index.ts';
 import { parseQueryOptions, type Query, type QueryOptions } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
-import { checkSyntax } from '../sql/index.ts';
 import type {
   Engine,
   EngineOptions,
@@ -131,7 +130,7 @@ class LocalEngine implements Engine {
     options?: QueryOptions,
   ): Promise<Result> {
     // The schema of an upload can come as late as its last bytes.
-    if (!(input instanceof Uint8Array)) checkSyntax(query);
+    if (!(input instanceof Uint8Array)) this.queries.checkSyntax(query);
     return this.execute(input, options, target, (execution, source) => execution.aggregate(source, query));
   }
 

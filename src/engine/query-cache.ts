@@ -4,6 +4,7 @@ import type { Query, Tuning } from '../core/query.ts';
 import type { InputField } from '../core/schema.ts';
 import type { KernelSpec } from '../kernel/blueprint.ts';
 import type { Shape } from '../kernel/shape.ts';
+import { checkSyntax } from '../sql/index.ts';
 import { BoundQuery } from './bound-query.ts';
 import { CACHED_SPECS } from './jobs.ts';
 import type { PreparedQuery } from './prepared.ts';
@@ -23,12 +24,21 @@ export class QueryCache {
   misses = 0;
   private readonly checked: boolean;
   private readonly schemaIds = new WeakMap<readonly InputField[], number>();
+  private readonly wellFormed = new LRUCache<string, true>({ max: CACHED_SPECS });
   private readonly bound = new LRUCache<string, BoundQuery>({ max: CACHED_SPECS });
   private readonly prepared = new LRUCache<string, PreparedQuery>({ max: CACHED_SPECS });
   private readonly specs = new LRUCache<string, KernelSpec>({ max: CACHED_SPECS });
 
   constructor(checked: boolean) {
     this.checked = checked;
+  }
+
+  /** Refuses what no schema could make right. */
+  checkSyntax(query: Query): void {
+    const name = `${JSON.stringify(query)}`;
+    if (this.wellFormed.get(name)) return;
+    checkSyntax(query);
+    this.wellFormed.set(name, true);
   }
 
   /** Sources with one schema have the same `fields` object. */

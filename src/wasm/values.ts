@@ -223,8 +223,9 @@ export class I32 extends Integer {
       : masked(ifTrue.xor(other), comparisons.has(this) ? this : this.ne(0)).xor(other);
     return chosen as T;
   }
+  /** Not `i64.extend_i32_s`: on Arm, Node 20 aborts if it optimises that on the low half of a wide load. */
   toI64(): I64 {
-    return apply(I64, 'i64.extend_i32_s', [this]);
+    return this.toI64U().signedLowHalf();
   }
   toI64U(): I64 {
     return apply(I64, 'i64.extend_i32_u', [this]);
@@ -242,6 +243,9 @@ export class I64 extends Integer {
   /** The low half. */
   toI32(): I32 {
     return apply(I32, 'i32.wrap_i64', [this]);
+  }
+  signedLowHalf(): I64 {
+    return apply(I64, 'i64.extend32_s', [this]);
   }
   /** The float64 with these bits. */
   asFloat(): F64 {

@@ -155,6 +155,61 @@ describe.each([1, 2, 16])('on %i threads', (threads) => {
   });
 });
 
+describe.each([1, 2])('long input on %i threads', (threads) => {
+  const rows = 3 * ROWS;
+  const n = sequence(TYPES.int32, (row) => (row % 11 ? row : null), rows);
+
+  test.each([
+    ['few integers', TYPES.int32, (row: number) => row % 4],
+    ['few strings', TYPES.string, (row: number) => (row % 5 ? `k${row % 3}` : null)],
+    ['long strings', TYPES.string, (row: number) => longText(row % 2)],
+    [
+      'keys that outgrow the table',
+      TYPES.int64,
+      (row: number) => (row < rows / 2 ? row % 3 : sparse(row % 900)),
+    ],
+    ['late nulls', TYPES.int32, (row: number) => (row < rows - 100 ? row % 3 : null)],
+  ])('grouping sets share one scan of %s', async (_, type, value) => {
+    const table = { a: sequence(type, value, rows), b: sequence(TYPES.int8, (row) => row % 2, rows), n };
+    for (const sets of ['CUBE (a, b)', 'GROUPING SETS (a, b, b)']) {
+      const sql = `SELECT a, b, grouping(a, b), count(*), count(n), sum(n), last(n) FROM input GROUP BY ${sets}`;
+      for (const tiny of [true, false])
+        await expectSameAsDuckDB(table, sql, { threads, tiny, batchRows: 900 });
+    }
+  });
+
+  test.each(['int8', 'uint8', 'int16', 'uint16', 'int32', 'uint32', 'int64', 'boolean'] as const)(
+    'each place in a block of %s rows is read, with and without a filter',
+    async (name) => {
+      const v = randomColumn(new Random(4), TYPES[name], 1003, { nulls: 0.2, range: 'full' });
+      const table = { place: sequence(TYPES.int32, (row) => row % 7, 1003), v };
+      for (const filter of ['', 'WHERE place <> 3']) {
+        const sql = `SELECT place, min(v), max(v), count(v), last(v) FROM input ${filter} GROUP BY place`;
+        await expectSameAsDuckDB(table, sql, { threads, garbage: true });
+      }
+    },
+  );
+});
+
+test('a dictionary too long for the usual direct table gets a larger one', async () => {
+  const key = {
+    ...sequence(TYPES.string, (row) => `k${row % 2000}`, 3 * ROWS),
+    layout: 'dictionary',
+  } as const;
+  expect((await check(keyed(key), { threads: 1, batchRows: Infinity })).keyModes).toEqual(['direct']);
+});
+
+test('values that are kept for many groups go straight to the partitions', async () => {
+  const rows = 600_000;
+  const table = {
+    k: sequence(TYPES.int32, (row) => row % 500, rows),
+    v: sequence(TYPES.float64, (row) => row, rows),
+  };
+  const sql = 'SELECT k, median(v) FROM input GROUP BY k';
+  const { strategies } = await check({ table, sql }, { threads: 1, tiny: false, batchRows: 50_000 });
+  expect(strategies).toEqual(['partial', 'partitioned']);
+});
+
 describe('random tables, queries and options', () => {
   const { null: _, ...VALUED } = TYPES;
   const KEY_TYPES = [

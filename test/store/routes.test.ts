@@ -60,6 +60,14 @@ test('a named aggregation is created, appended to, read, copied and deleted', as
   }
 });
 
+test('a definition may come in many chunks', async () => {
+  const { open } = await start();
+  const { outgoing, answer } = open('/v1/aggregations/a', { method: 'PUT' });
+  outgoing.write(JSON.stringify({ sql }).slice(0, -1).padEnd(200_000));
+  outgoing.end('}');
+  expect((await answer()).status).toBe(201);
+});
+
 test('PUT tells new from identical from different, and refuses what could never run', async () => {
   const { put } = await start();
   const schema = { k: 'text', v: 'int' };

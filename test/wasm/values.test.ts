@@ -175,3 +175,11 @@ describe('memory', () => {
     expect(seen.join(' ')).toBe('21,1 12,1 30,16 40,3 50,3 60,4');
   });
 });
+
+test('the low half of a wide load widens with its sign', () => {
+  new BigInt64Array(memory.buffer)[0] = 0x1234_5678_ffff_fffen;
+  const { run } = instantiate(() =>
+    exported('run', [I32], [I64], (address) => integerStorage(8, true).load(address).toI32().toI64()),
+  );
+  expect(run(0)).toBe(-2n);
+});

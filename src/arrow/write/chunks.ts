@@ -44,13 +44,14 @@ export class ChunkBuffer {
 
 /** Copies short-lived pieces into chunks. All but the last hold exactly `CHUNK_BYTES`. A known `length` saves room. */
 export function* toChunks(pieces: Iterable<Uint8Array>, length?: number): Generator<Uint8Array, void> {
-  const buffer = new ChunkBuffer(length && Math.min(length, CHUNK_BYTES));
+  let buffer = new ChunkBuffer(length && Math.min(length, CHUNK_BYTES));
   for (let piece of pieces) {
     while (buffer.length + piece.length >= CHUNK_BYTES) {
       const room = CHUNK_BYTES - buffer.length;
       buffer.append(piece.subarray(0, room));
       piece = piece.subarray(room);
       yield buffer.take();
+      buffer = new ChunkBuffer(CHUNK_BYTES);
     }
     buffer.append(piece);
   }

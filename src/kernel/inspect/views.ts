@@ -30,7 +30,7 @@ import { isAscii, isUtf8 } from './utf8.ts';
 export const VIEW_BYTES = 16;
 const PREFIX = 4;
 const BUFFER = 8;
-export const MAX_INLINE = 12;
+const MAX_INLINE = 12;
 const BLOCK_ROWS = 256;
 
 /** Exports the check of views. It returns the longest length, or a fault. */

@@ -14,7 +14,7 @@ import {
   type Value,
   vector128,
 } from '../../wasm/index.ts';
-import { addressOfView, MAX_INLINE, VIEW_BYTES } from '../inspect/views.ts';
+import { addressOfView, VIEW_BYTES } from '../inspect/views.ts';
 import { lowBits } from '../keys/bits.ts';
 import { struct } from '../runtime/struct.ts';
 import type { ColumnShape } from '../shape.ts';
@@ -122,7 +122,7 @@ export class ColumnReader {
       const offsetWidth = strings === 'offsets64' ? 8 : 4;
       const bytes =
         strings === 'views'
-          ? viewedBytes(elementOf(values, VIEW_BYTES), buffers('data'), isNull, this.shape.longest)
+          ? viewedBytes(elementOf(values, VIEW_BYTES), buffers('data'), isNull)
           : offsetBytes(elementOf(values, offsetWidth), offsetWidth, buffers('data'));
       return SqlValue.ofBytes(type, bytes, isNull);
     }
@@ -157,7 +157,7 @@ export class ColumnReader {
     if (type.kind === 'integer' && !type.signed)
       return new SqlValue(type, [lowBits(word.shrU(below), width * 8)]);
     return new SqlValue(type, [
-      above === 32 && below === 0 ? word.toI32().toI64() : word.shl(above).shr(above + below),
+      above === 32 && below === 0 ? word.signedLowHalf() : word.shl(above).shr(above + below),
     ]);
   }
 }
@@ -181,10 +181,8 @@ function offsetBytes(at: I32, width: 4 | 8, data: I32): Bytes {
   return { address: data.add(both.toI32()), length: both.shrU(32).toI32().sub(both.toI32()) };
 }
 
-/** `longest` is 0 if it is not known. */
-function viewedBytes(view: I32, dataBuffers: I32, isNull: I32 | undefined, longest: number): Bytes {
+function viewedBytes(view: I32, dataBuffers: I32, isNull: I32 | undefined): Bytes {
   const stated = uint32.load(view);
   const length = isNull?.select(i32(0), stated) ?? stated;
-  const isInline = longest > 0 && longest <= MAX_INLINE;
-  return { address: isInline ? view.add(4) : addressOfView(view, length, dataBuffers), length };
+  return { address: addressOfView(view, length, dataBuffers), length };
 }

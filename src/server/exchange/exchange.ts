@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SwissaggError } from '../../core/errors.ts';
 import type { Settings } from '../settings.ts';
+import { discard } from './discard.ts';
 import type { Gate } from './gate.ts';
 import { SMALL_BODY_BYTES, Upload } from './upload.ts';
 
@@ -70,7 +71,7 @@ export class Exchange {
     return this.gate === gates.small ? upload.whole() : upload;
   }
 
-  /** Sends the response, asking for each chunk only when the client has room for it. */
+  /** Sends the response, asking for each chunk only when the client has room for it. It takes the chunks over. */
   async send(contentType: string, body: Iterable<Uint8Array>, length?: number): Promise<void> {
     // Many clients cannot read while they send, and the engine may not have needed the last bytes.
     while (!this.upload.ended) await this.upload.next();
@@ -175,6 +176,8 @@ export class Exchange {
       this.reply.raw.write(chunk, () => resolve());
     });
     this.sent += chunk.length;
+    // An abort ends the wait while the socket may still be reading the chunk.
+    if (!this.signal.aborted) discard(chunk);
     this.awaiting = undefined;
     // A quick reader never makes the socket wait, and other requests need their turn.
     await setImmediate();

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { createGunzip, type Gunzip } from 'node:zlib';
 import { SwissaggError } from '../../core/errors.ts';
+import { discard } from './discard.ts';
 
 /** A body up to this size is small: it is read whole before it runs. A larger one is read this far ahead. */
 export const SMALL_BODY_BYTES = 512 * 1024;
@@ -10,7 +11,8 @@ const GUNZIP_CHUNK_BYTES = 256 * 1024;
 
 /**
  * A request's body, as the socket's own chunks. Unlike a stream's iterator, it joins no chunks and
- * leaves the request alive when the reader stops, so that an error can still be answered.
+ * leaves the request alive when the reader stops, so that an error can still be answered. A chunk is gone
+ * once the next is asked for.
  */
 export class Upload implements AsyncIterableIterator<Uint8Array> {
   /** After decoding. Undefined if the headers do not tell. */
@@ -23,6 +25,7 @@ export class Upload implements AsyncIterableIterator<Uint8Array> {
   private readonly gunzip: Gunzip | undefined;
   private readonly source: Readable;
   private readonly chunks: Buffer[] = [];
+  private lent: Buffer | undefined;
   private buffered = 0;
   private failure: Error | undefined;
   private wake: (() => void) | undefined;
@@ -62,15 +65,21 @@ export class Upload implements AsyncIterableIterator<Uint8Array> {
   /** The whole body, once `readAhead` has reached its end. */
   whole(): Uint8Array {
     const chunks = this.chunks.splice(0);
-    return chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
+    if (chunks.length === 1) return chunks[0]!;
+    const joined = Buffer.concat(chunks);
+    for (const chunk of chunks) this.drop(chunk);
+    return joined;
   }
 
   async next(): Promise<IteratorResult<Uint8Array, undefined>> {
+    if (this.lent) this.drop(this.lent);
+    this.lent = undefined;
     while (this.chunks.length === 0) {
       if (this.ended && !this.failure) return { done: true, value: undefined };
       await this.arrival();
     }
     const value = this.chunks.shift()!;
+    this.lent = value;
     this.buffered -= weigh(value);
     if (this.buffered <= SMALL_BODY_BYTES / 2 && this.source.isPaused()) this.source.resume();
     return { done: false, value };
@@ -100,6 +109,11 @@ export class Upload implements AsyncIterableIterator<Uint8Array> {
     else if (this.buffered > SMALL_BODY_BYTES) this.source.pause();
     this.notify();
   };
+
+  /** What gunzip yields stays its own. */
+  private drop(chunk: Buffer): void {
+    if (!this.gunzip) discard(chunk);
+  }
 
   private arrival(): Promise<void> {
     if (this.failure) throw this.failure;

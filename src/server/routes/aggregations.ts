@@ -105,7 +105,7 @@ async function readDefinition(body: Body): Promise<Definition> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of body instanceof Uint8Array ? [body] : body) {
-    chunks.push(chunk);
+    chunks.push(Buffer.from(chunk));
     bytes += chunk.length;
     if (bytes > SMALL_BODY_BYTES) {
       throw new SwissaggError(
