@@ -170,11 +170,18 @@ describe.each([1, 2])('long input on %i threads', (threads) => {
     ],
     ['late nulls', TYPES.int32, (row: number) => (row < rows - 100 ? row % 3 : null)],
   ])('grouping sets share one scan of %s', async (_, type, value) => {
-    const table = { a: sequence(type, value, rows), b: sequence(TYPES.int8, (row) => row % 2, rows), n };
+    const table = {
+      a: sequence(type, value, rows),
+      b: sequence(TYPES.int8, (row) => row % 2, rows),
+      n,
+      place: sequence(TYPES.int32, (row) => row, rows),
+    };
     for (const sets of ['CUBE (a, b)', 'GROUPING SETS (a, b, b)']) {
       const sql = `SELECT a, b, grouping(a, b), count(*), count(n), sum(n), last(n) FROM input GROUP BY ${sets}`;
+      // DuckDB's `last` loses the order of the input in the coarser sets.
+      const duckdbSql = sql.replace('last(n)', 'last(n ORDER BY place)');
       for (const tiny of [true, false])
-        await expectSameAsDuckDB(table, sql, { threads, tiny, batchRows: 900 });
+        await expectSameAsDuckDB(table, sql, { duckdbSql, threads, tiny, batchRows: 900 });
     }
   });
 
