@@ -13,7 +13,7 @@ export const ERRORS = {
   invalid_state: { status: 400, title: 'The input is not a whole, unaltered state of this query' },
   not_arrow: { status: 415, title: 'The input is in another format' },
 
-  invalid_request: { status: 400, title: 'The request is not valid HTTP' },
+  invalid_request: { status: 400, title: 'The request is malformed' },
   unauthorized: { status: 401, title: 'The request lacks the right token' },
   forbidden: { status: 403, title: 'The request comes from a foreign origin or host name' },
   method_not_allowed: { status: 405, title: 'The resource does not take this method' },

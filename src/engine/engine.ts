@@ -141,7 +141,10 @@ class LocalEngine implements Engine {
     run: (execution: Execution, source: Source) => Promise<Result>,
   ): Promise<Result> {
     const parsed = parseQueryOptions(options);
-    const session = this.openSession(parsed.signal, (input as { length?: number })?.length ?? Infinity);
+    const session = this.openSession(
+      parsed.signal,
+      (input as { byteLength?: number })?.byteLength ?? Infinity,
+    );
     try {
       const execution = new Execution(session, this.queries, parsed, target);
       return await reading(session, input, (source) => run(execution, source));

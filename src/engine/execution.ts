@@ -17,6 +17,7 @@ import { conform } from './states/conform.ts';
 import type { Extent } from './states/header.ts';
 import type { StateReader } from './states/reader.ts';
 import { partsOf, type Target } from './target.ts';
+import { inTwoStages } from './two-stages.ts';
 import { freeBatch, loadBatch, type WrittenBatch } from './written.ts';
 
 /** What aggregations that outlive a request need of the engine. */
@@ -58,8 +59,15 @@ export class Execution {
     const bound = this.queries.bind(query, source.fields);
     const paths = bound.plan.columns.map(({ path }) => path);
     const layouts = paths.map((path) => source.layoutOf(path));
-    const aggregation = this.start(bound, { plan: this.planOf(bound), layouts, reads: 'rows' });
     const { session, queries, options } = this;
+    const mayStage =
+      this.target.emit === 'rows' && !this.keepsRest && session.claim >= session.limits.stagedBytes;
+    const [first, second] = (mayStage && inTwoStages(bound.plan)) || [this.planOf(bound)];
+    const aggregation = this.start(
+      bound,
+      { plan: first, layouts, reads: 'rows' },
+      second ? ['first stage'] : [],
+    );
     const { query: prepared } = aggregation;
     const admission =
       prepared.recipe.role && new Admission(session, queries, prepared, options, options.max_groups!);
@@ -70,7 +78,11 @@ export class Execution {
       );
     }
     await aggregation.drain();
-    return this.finish(aggregation, bound, { rows: aggregation.rows, span: aggregation.rows });
+    const extent = { rows: aggregation.rows, span: aggregation.rows };
+    if (second === undefined) return this.finish(aggregation, bound, extent);
+    const { batches } = await aggregation.finish(undefined, () => {});
+    const regrouped = await this.regroup([bound.id, 'second stage'], () => second, batches);
+    return this.finish(regrouped, bound, extent, aggregation);
   }
 
   /** Aggregates input that may differ in harmless ways from what the query was bound to. */
@@ -152,7 +164,13 @@ export class Execution {
     return new Aggregation(this.session, this.queries, prepared, this.options);
   }
 
-  private async finish(aggregation: Aggregation, bound: BoundQuery, extent: Extent): Promise<Result> {
+  /** `scan` is the aggregation that read the input. */
+  private async finish(
+    aggregation: Aggregation,
+    bound: BoundQuery,
+    extent: Extent,
+    scan = aggregation,
+  ): Promise<Result> {
     const { session, target } = this;
     const { rows } = extent;
     this.fingerprint = `${rows} ${BigInt.asUintN(64, aggregation.checksum)}`;
@@ -162,7 +180,7 @@ export class Execution {
       throw tooManyGroups(this.options.max_groups!);
     if (bound.plan.distinct && target.emit === 'rows' && batches.length > 0)
       batches = await this.distinct(bound, batches);
-    const { keyModes, strategies } = aggregation;
+    const { keyModes, strategies } = scan;
     const { timings } = this;
     const { spilledBytes, lease } = session;
     const statistics = {
@@ -183,13 +201,26 @@ export class Execution {
   }
 
   private async distinct(bound: BoundQuery, written: readonly WrittenBatch[]): Promise<WrittenBatch[]> {
+    const name = [bound.id, 'distinct', this.keepsRest];
+    const aggregation = await this.regroup(name, () => distinctRows(this.planOf(bound)), written);
+    const { batches } = await aggregation.finish(undefined, () => {});
+    this.endPhase('distinct');
+    return batches;
+  }
+
+  /** Drains the rows that one aggregation wrote into another. */
+  private async regroup(
+    name: readonly unknown[],
+    planOf: () => Plan,
+    written: readonly WrittenBatch[],
+  ): Promise<Aggregation> {
     const { session } = this;
-    const prepared = this.queries.prepare([bound.id, 'distinct', this.keepsRest], () => {
-      const plan = distinctRows(this.planOf(bound));
+    const prepared = this.queries.prepare(name, () => {
+      const plan = planOf();
       const layouts = plan.columns.map(({ type }) => ({ type }));
       return new PreparedQuery({ plan, layouts, reads: 'rows', writes: 'rows' });
     });
-    const types = prepared.fields.map(({ type }) => type);
+    const types = prepared.recipe.layouts.map(({ type }) => type);
     const aggregation = new Aggregation(session, this.queries, prepared, this.options);
     for (const stored of written) {
       const batch = stored.extent ? loadBatch(session.lease, session.spillFile(), types, stored) : stored;
@@ -198,9 +229,7 @@ export class Execution {
       await aggregation.push({ ...batch, bytes, release });
     }
     await aggregation.drain();
-    const { batches } = await aggregation.finish(undefined, () => {});
-    this.endPhase('distinct');
-    return batches;
+    return aggregation;
   }
 
   private endPhase(name: string): void {

@@ -7,6 +7,8 @@ export interface Limits {
   readonly taskBytes: number;
   /** Work that the calling thread does by itself, in rows times expressions. */
   readonly inlineWork: number;
+  /** Input below this does not repay a second aggregation, and the kernels for it. */
+  readonly stagedBytes: number;
   readonly firstSlots: number;
   /** The largest tables that a lane aggregates rows in. Past them, partitioning first is quicker. */
   readonly tableBytes: number;
@@ -34,6 +36,7 @@ export const LIMITS: Limits = {
   taskRows: 2 ** 20,
   taskBytes: 16 * MIB,
   inlineWork: 2 ** 21,
+  stagedBytes: MIB,
   firstSlots: 4096,
   tableBytes: 2 * MIB,
   directBytes: 4 * MIB,
@@ -53,6 +56,7 @@ export const TINY_LIMITS: Limits = {
   taskRows: 192,
   taskBytes: MIB,
   inlineWork: 0,
+  stagedBytes: 16_384,
   firstSlots: 32,
   tableBytes: 4096,
   directBytes: 16_384,

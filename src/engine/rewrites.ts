@@ -6,11 +6,11 @@ import type { Column, Expression, Plan, PlanColumn } from '../sql/plan.ts';
 
 // Plans that do a part of a query's work, or do it from another input.
 
-function columnsFor(fields: readonly Field[]): PlanColumn[] {
+export function columnsFor(fields: readonly Field[]): PlanColumn[] {
   return fields.map(({ name, type }, i) => ({ name, type, path: [i] }));
 }
 
-function column({ type }: Pick<Field, 'type'>, index: number): Column {
+export function column({ type }: Pick<Field, 'type'>, index: number): Column {
   return { kind: 'column', type, index };
 }
 

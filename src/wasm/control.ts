@@ -10,9 +10,11 @@ export interface Cell<T extends Value> {
   set(value: Like<T>): void;
   /** It ignores writes, so nothing need be computed for them. */
   readonly isFixed?: boolean;
+  readonly isVariable?: boolean;
 }
 
 class Variable<T extends Value> implements Cell<T> {
+  readonly isVariable = true;
   private readonly kind: Kind<T>;
   private readonly local: Local;
 

@@ -198,6 +198,28 @@ describe.each([1, 2])('long input on %i threads', (threads) => {
   );
 });
 
+describe('DISTINCT in two stages', () => {
+  const random = new Random(5);
+  const table = {
+    k: randomColumn(random, TYPES.int32, ROWS, { nulls: 0.1, cardinality: 5 }),
+    s: randomColumn(random, TYPES.string, ROWS, { nulls: 0.1, cardinality: 700, maxLength: 60 }),
+    x: randomColumn(random, TYPES.float64, ROWS, { nulls: 0.1, cardinality: 300, range: 'small' }),
+  };
+
+  test.each([
+    'count(DISTINCT s) FROM input',
+    'count(DISTINCT x), sum(DISTINCT x), median(DISTINCT x), count(*), min(s) FROM input',
+    'count(DISTINCT s), count(*) + 1, max(x) FROM input WHERE k IS NULL AND k IS NOT NULL',
+    'k, count(DISTINCT s), count(x) FILTER (WHERE x > 0), max(s) FROM input GROUP BY k HAVING count(*) > 9',
+    's, count(DISTINCT s), count(*) FROM input GROUP BY s ORDER BY 3 DESC, 1 LIMIT 7',
+  ])('SELECT %s', async (query) => {
+    const { rows, strategies } = await check({ table, sql: `SELECT ${query}` });
+    expect(rows).toBe(ROWS);
+    // A query without keys would have taken only the cascade.
+    expect(strategies).not.toContain('cascade');
+  });
+});
+
 test('a dictionary too long for the usual direct table gets a larger one', async () => {
   const key = {
     ...sequence(TYPES.string, (row) => `k${row % 2000}`, 3 * ROWS),

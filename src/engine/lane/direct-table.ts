@@ -73,12 +73,12 @@ export class DirectTable {
     const isIndex = this.dictionariesIn(vectors);
     const roomy = (ranges: Range[]): Range[] =>
       ranges.map((range, key) => (isIndex[key] ? range : withMargins(range, this.memo.ranges?.[key])));
-    const { limits, blueprint, frame } = this.lane;
+    const { limits, blueprint, tableShrinkage } = this.lane;
     // Otherwise each row would fetch its entry from a dictionary that misses the cache just as often.
     const entries = Math.max(...isIndex.map((dictionary) => dictionary?.length ?? 0));
     const bytes = Math.max(limits.directBytes, Math.min(entries * BYTES_PER_ENTRY, heapBytes));
     const most = Math.min(
-      bytes / blueprint.state.footprint / (frame.sharedSets || 1),
+      bytes / blueprint.state.footprint / tableShrinkage,
       2 * Math.max(expectedRows, entries) - this.memo.debt,
     );
     // With sorted keys only the last fits: a window that moves along.

@@ -28,6 +28,8 @@ export type RecordKind = (typeof RECORD_KINDS)[number];
 /** Rows whose places are touched together: many more than can be in flight, and few enough to stay in cache. */
 const EARLY_LOAD_ROWS = 1024;
 
+const SETS_AT_FULL_SIZE = 4;
+
 /** Sets up the memory of a lane, and returns the address that it is known by. */
 export function createLane(lease: Lease, plan: Plan): number {
   const keys = plan.keys.length + 1;
@@ -143,6 +145,11 @@ export class Lane {
     this.complete(kernel, from, to, () =>
       partitions.extend(this.frame.fullPartition, this.frame.wantedBytes),
     );
+  }
+
+  /** Tables are this many times smaller when flushing them multiplies their groups. */
+  get tableShrinkage(): number {
+    return Math.max(1, this.frame.sharedSets / SETS_AT_FULL_SIZE);
   }
 
   /** Moves a table's groups to the lane's partitions. */

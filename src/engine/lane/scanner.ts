@@ -115,16 +115,20 @@ export class Scanner {
     if (this.bet.mode === 'hybrid') this.switchTo('partial');
   }
 
-  /** Groups by all keys at once for as long as a small table holds that, and returns where it stopped. */
+  /** Groups by all keys at once for as long as that reduces the rows well, and returns where it stopped. */
   private scanAllSets(sets: number, rows: Rows): number {
     const { lane, bet } = this;
     lane.frame.set = lane.frame.sharedSets = sets;
     let at = rows.from;
-    while (at < rows.to && bet.mode !== 'hybrid') at = this.advance(at, rows);
-    if (at < rows.to) {
+    while (at < rows.to && bet.sharesSets) {
+      at = this.advance(at, rows);
+      if (bet.mode !== 'hybrid') continue;
       this.flush();
-      this.switchTo('direct');
-      bet.sharesSets = false;
+      if (bet.reduction >= GOOD_REDUCTION) lane.frame.sharedSets = sets;
+      else {
+        bet.sharesSets = false;
+        this.switchTo('direct');
+      }
     }
     return at;
   }
@@ -168,7 +172,7 @@ export class Scanner {
       to,
     );
     if (reached === to) return to;
-    if (2 * table.footprint * (lane.frame.sharedSets || 1) <= lane.limits.tableBytes) table.grow(load);
+    if (2 * table.footprint * lane.tableShrinkage <= lane.limits.tableBytes) table.grow(load);
     else if (this.options.partial === 'on' && !bet.sharesSets) this.flush();
     else {
       bet.reduction = (bet.rows + reached - from) / table.groups;

@@ -30,6 +30,8 @@ function branchFree(extreme: Extreme, type: DataType): Implementation {
   const neutral = rangeOf(kept)[extreme === 'min' ? 1 : 0];
   const offer = (best: ValueCell, value: SqlValue): void => {
     const [offered, current] = [new SqlValue(kept, value.parts), best.get()];
+    // There each row would wait for the choice before it, while a branch soon stops being taken.
+    if (best.isInRegisters) return void when(beats(extreme, offered, current), () => best.set(offered));
     const winner =
       // The instruction lets NaN win, which is right only for the maximum.
       kept.kind === 'float' && extreme === 'max'

@@ -56,6 +56,7 @@ export function floatField(initial = 0): StateField<Cell<F64>> {
 }
 
 export interface ValueCell {
+  readonly isInRegisters: boolean;
   get(): SqlValue;
   /** Keeps its own copy of bytes, and ignores the null flag. */
   set(value: SqlValue): void;
@@ -67,6 +68,7 @@ export function valueField(type: DataType, initial?: bigint | number): StateFiel
     type,
     initial,
     access: (cells) => ({
+      isInRegisters: cells.every(({ isVariable }) => isVariable),
       get: () =>
         new SqlValue(
           type,
