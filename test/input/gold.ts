@@ -1,17 +1,14 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import type { Value } from '../support/table.ts';
 
 // The Arrow project's gold files (apache/arrow-testing, data/arrow-ipc-stream/integration), and their JSON.
 
-const DIRECTORY =
-  process.env.ARROW_INTEGRATION_DIR ??
-  fileURLToPath(new URL('../../../shared/arrow-integration', import.meta.url));
+const DIRECTORY = process.env.ARROW_INTEGRATION_DIR ?? '';
 const JSON_SUFFIX = '.json.gz';
 
-export const GOLD_CASES: string[] = existsSync(DIRECTORY)
+export const GOLD_CASES: string[] = DIRECTORY
   ? readdirSync(DIRECTORY, { recursive: true, encoding: 'utf8' })
       .filter((file) => file.endsWith(JSON_SUFFIX))
       .map((file) => file.slice(0, -JSON_SUFFIX.length))
