@@ -9,6 +9,8 @@ export interface Span {
 /** Kernels load whole words and mask off the excess, so every buffer is followed by this many spare bytes. */
 export const SLACK = 64;
 
+export const VIEW_BYTES = 16;
+
 /** How a column's values lie in memory. Kernels are generated for it. */
 export interface ColumnLayout {
   readonly type: DataType;

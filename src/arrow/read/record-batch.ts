@@ -1,7 +1,7 @@
 import { SwissaggError } from '../../core/errors.ts';
 import { malformed, malformedColumn } from '../../core/malformed.ts';
 import { byteWidth } from '../../core/types.ts';
-import type { ColumnLayout } from '../../core/vectors.ts';
+import { type ColumnLayout, VIEW_BYTES } from '../../core/vectors.ts';
 import { type FlatTable, type FlatVector, tooFewBuffers } from './flatbuffer.ts';
 import type { Column, Place } from './schema.ts';
 
@@ -160,7 +160,6 @@ export class BatchHeader {
 }
 
 const NOTHING: Extent = { position: 0, length: 0 };
-export const VIEW_BYTES = 16;
 
 export function totalLength(extents: readonly Extent[]): number {
   let total = 0;

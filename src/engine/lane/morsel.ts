@@ -1,3 +1,4 @@
+import { offsetBytes } from '../../arrow/read/record-batch.ts';
 import type { ColumnLayout, Vector } from '../../core/vectors.ts';
 import type { KernelSpec } from '../../kernel/blueprint.ts';
 import { inspect } from '../../kernel/inspect/index.ts';
@@ -51,7 +52,7 @@ export function inspectRows(
       return {
         uniform:
           isPacked &&
-          hasOffsets(layouts[i]!) &&
+          offsetBytes(layouts[i]!) > 0 &&
           startOf(rows.to) - startOf(rows.from) === longest * (rows.to - rows.from),
         nullRows: vector.validity !== 0,
         nullEntries: Boolean(vector.dictionary?.validity),
@@ -81,11 +82,7 @@ export function bindRows(lane: Lane, rows: Rows): void {
   lane.run(admitStates, rows.from, rows.to);
 }
 
-function hasOffsets({ type, strings, indices }: ColumnLayout): boolean {
-  return (type.kind === 'string' || type.kind === 'binary') && strings !== 'views' && indices === undefined;
-}
-
 /** Its low half, which is all that an address takes of it. */
-function offsetAt(arena: Arena, { strings }: ColumnLayout, { values }: Vector, row: number): number {
-  return arena.view.getUint32(values + row * (strings === 'offsets64' ? 8 : 4), true);
+function offsetAt(arena: Arena, layout: ColumnLayout, { values }: Vector, row: number): number {
+  return arena.view.getUint32(values + row * offsetBytes(layout), true);
 }

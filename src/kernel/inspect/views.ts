@@ -1,3 +1,4 @@
+import { VIEW_BYTES } from '../../core/vectors.ts';
 import {
   choose,
   exported,
@@ -19,7 +20,6 @@ import {
   FAULTS,
   forValidRows,
   hasTopBit,
-  keepFirst,
   keepGreatest,
   sweep,
   VECTOR_BYTES,
@@ -27,7 +27,6 @@ import {
 import { isAscii, isUtf8 } from './utf8.ts';
 
 // A view is a length, and then either the string itself or its prefix, buffer and offset.
-export const VIEW_BYTES = 16;
 const PREFIX = 4;
 const BUFFER = 8;
 const MAX_INLINE = 12;
@@ -146,10 +145,7 @@ function checkView(view: I32, buffers: I32, bufferCount: I32, run: Run): I32 {
 function checkText(view: I32, buffers: I32): void {
   const length = uint32.load(view);
   const start = addressOfView(view, length, buffers);
-  const tail = start.add(length.and(-VECTOR_BYTES));
-  const bits = variable(keepFirst(vector128.load(tail), length.and(VECTOR_BYTES - 1)));
-  forRange(start, tail, VECTOR_BYTES, (at) => collectBits(bits, vector128.load(at)));
-  when(hasTopBit(bits.get()), () => when(isUtf8(start, length).not(), () => leave(i32(FAULTS.utf8))));
+  when(isAscii(start, length).not(), () => when(isUtf8(start, length).not(), () => leave(i32(FAULTS.utf8))));
 }
 
 /** Where the string of a checked view is. */

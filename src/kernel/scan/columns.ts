@@ -1,5 +1,5 @@
 import { byteWidth, type DataType } from '../../core/types.ts';
-import type { ColumnLayout, Vector } from '../../core/vectors.ts';
+import { type ColumnLayout, type Vector, VIEW_BYTES } from '../../core/vectors.ts';
 import type { Arena } from '../../memory/arena.ts';
 import {
   type I32,
@@ -14,7 +14,7 @@ import {
   type Value,
   vector128,
 } from '../../wasm/index.ts';
-import { addressOfView, VIEW_BYTES } from '../inspect/views.ts';
+import { addressOfView } from '../inspect/views.ts';
 import { lowBits } from '../keys/bits.ts';
 import { struct } from '../runtime/struct.ts';
 import type { ColumnShape } from '../shape.ts';

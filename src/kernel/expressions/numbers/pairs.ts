@@ -7,7 +7,7 @@ export interface Pair {
 }
 
 /** Splits a double into two of half the digits, whose products with other halves are exact. */
-export function halves(value: F64): Pair {
+function halves(value: F64): Pair {
   const spread = value.mul(2 ** 27 + 1);
   const high = spread.sub(spread.sub(value));
   return { high, low: value.sub(high) };
