@@ -37,7 +37,7 @@ def held(frame: DataFrame, gate: Path) -> DataFrame:
 
 
 @pytest.mark.parametrize("stage", ["partial", "merge"])
-def test_killing_a_service_and_an_executor(cluster: Cluster, tmp_path: Path, stage: str) -> None:
+def test_killing_the_services_and_an_executor(cluster: Cluster, tmp_path: Path, stage: str) -> None:
     frame = cluster.spark.range(ROWS, numPartitions=4)
     sql = f"SELECT id % {GROUPS}, count(*), list(id) GROUP BY 1"
     if stage == "partial":
@@ -50,18 +50,22 @@ def test_killing_a_service_and_an_executor(cluster: Cluster, tmp_path: Path, sta
         try:
             wait_for(lambda: len(list(tmp_path.glob("held-*"))) == 2, "both executors to be in mid-task")
             (_, survivor, _), (_, _, victim) = (path.name.split("-") for path in tmp_path.glob("held-*"))
-            service = cluster.services[int(survivor) % len(cluster.services)]
             if stage == "partial":
-                wait_for(lambda: b"swissagg_open_queries 1" in get(f"{service.url}/metrics"), "an upload")
-            service.kill()
+                url = cluster.services[int(survivor) % len(cluster.services)].url
+                wait_for(lambda: b"swissagg_open_queries 1" in get(f"{url}/metrics"), "an upload")
+            # All of them, because Spark may give the remaining tasks to any executor.
+            for service in cluster.services:
+                service.kill()
             os.kill(int(victim), signal.SIGKILL)
         finally:
             (tmp_path / "open").touch()
-        service.start()
+        for service in cluster.services:
+            service.start()
         rows = sorted(job.result())
 
     assert rows == [(key, ROWS // GROUPS, list(range(key, ROWS, GROUPS))) for key in range(GROUPS)]
-    assert any(record.get("route") == f"/v1/{stage}" for record in service.records())
+    routes = {record.get("route") for service in cluster.services for record in service.records()}
+    assert f"/v1/{stage}" in routes
 
 
 def test_a_failed_query_says_why_and_no_log_has_the_token(cluster: Cluster) -> None:
