@@ -64,8 +64,11 @@ def test_killing_the_services_and_an_executor(cluster: Cluster, tmp_path: Path, 
         rows = sorted(job.result())
 
     assert rows == [(key, ROWS // GROUPS, list(range(key, ROWS, GROUPS))) for key in range(GROUPS)]
-    routes = {record.get("route") for service in cluster.services for record in service.records()}
-    assert f"/v1/{stage}" in routes
+
+    def routes() -> set[object]:
+        return {record.get("route") for service in cluster.services for record in service.records()}
+
+    wait_for(lambda: f"/v1/{stage}" in routes(), "a restarted service to log its part")
 
 
 def test_a_failed_query_says_why_and_no_log_has_the_token(cluster: Cluster) -> None:
