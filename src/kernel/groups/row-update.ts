@@ -1,4 +1,4 @@
-import { type Cell, type I32, type I64, i64, type Jump, onEntry, V128 } from '../../wasm/index.ts';
+import { type Cell, type I32, type I64, i64, type Jump, onEntry, V128, when } from '../../wasm/index.ts';
 import { initialValue } from '../reducers/fields.ts';
 import type { Fields, Reducer, State } from '../reducers/reducer.ts';
 import { SqlValue, unless } from '../values/value.ts';
@@ -27,17 +27,18 @@ export class RowUpdate {
 
   expectShortcuts(decline: Jump): void {
     const { row, isSkipped } = this;
+    if (!this.members.some(({ reducer }) => reducer.shortcut)) return;
+    const count = this.count.get();
+    // In this order, because whether a row is skipped is much harder to predict.
+    const unlessSkipped: Jump = (condition) => when(condition!, () => decline(isSkipped!.not()));
     for (const { reducer, state, args } of this.members) {
-      const { shortcut } = reducer;
-      if (shortcut)
-        unless(isSkipped, () =>
-          decline(shortcut.accepts(state, { args, row, count: this.count.get() }).not()),
-        );
+      reducer.shortcut?.expect(state, { args, row, count }, isSkipped ? unlessSkipped : decline);
     }
   }
 
   run(takesShortcuts: boolean): void {
-    const { members, isSkipped } = this;
+    const { isSkipped } = this;
+    const members = this.members.filter(({ reducer }) => wayOf(reducer, takesShortcuts).update);
     if (isSkipped && members.every(({ reducer }) => reducer.neutral !== undefined)) {
       const neutralized = members.map((member) => ({
         ...member,
@@ -52,10 +53,13 @@ export class RowUpdate {
     const count = paired ? countAndAdd(paired, isCounted) : this.count.get();
     if (!paired) this.count.set(count.add(isCounted?.toI64U() ?? 1));
     for (const { reducer, state, args } of members.filter((member) => member !== paired)) {
-      const way = (takesShortcuts && reducer.shortcut) || reducer;
-      way.update?.(state, { args, row: this.row, count });
+      wayOf(reducer, takesShortcuts).update!(state, { args, row: this.row, count });
     }
   }
+}
+
+function wayOf(reducer: Reducer, takesShortcuts: boolean): Partial<Pick<Reducer, 'update'>> {
+  return (takesShortcuts && reducer.shortcut) || reducer;
 }
 
 function replaced(condition: I32, { type, parts }: SqlValue, initial: Reducer['neutral']): SqlValue {

@@ -1,6 +1,6 @@
 import { byteWidth, type DataType, FLOAT64, INT32, INT64 } from '../../core/types.ts';
-import { type I32, type I64, when } from '../../wasm/index.ts';
-import { startsLower } from '../values/bytes.ts';
+import { block, type I32, type I64, type Jump, when } from '../../wasm/index.ts';
+import { compareInline, ifStartsLower } from '../values/bytes.ts';
 import { isLess } from '../values/compare.ts';
 import { holdsBytes, SqlValue } from '../values/value.ts';
 import { integerField, type ValueCell, valueField } from './fields.ts';
@@ -65,10 +65,22 @@ function rangeOf(type: DataType): readonly [least: bigint | number, greatest: bi
   return type.signed ? [-size / 2n, size / 2n - 1n] : [0n, size - 1n];
 }
 
-/** A quick test that `value` is no better than what a cell holds. It may fail to tell. */
-function surelyLoses(extreme: Extreme, value: SqlValue, best: ValueCell, count: I64): I32 {
+/** Jumps if `value` may replace what a cell holds, as it may on a tie if `tiesMatter`. */
+function expectLoser(
+  extreme: Extreme,
+  value: SqlValue,
+  best: ValueCell,
+  { count, tiesMatter }: { count: I64; tiesMatter: boolean },
+  mayWin: Jump,
+): void {
   const [low, high] = extreme === 'min' ? [best.get(), value] : [value, best.get()];
-  return count.ne(0).and(holdsBytes(value.type) ? startsLower(low.bytes, high.bytes) : isLess(low, high));
+  block((loses) => {
+    // A cell that has taken nothing holds no bytes, and so never passes this.
+    if (holdsBytes(value.type)) ifStartsLower(low.bytes, high.bytes, loses);
+    mayWin(count.isZero());
+    if (holdsBytes(value.type)) mayWin(compareInline(low.bytes, high.bytes).ge(tiesMatter ? 0 : 1));
+    else mayWin(tiesMatter ? isLess(low, high).not() : isLess(high, low));
+  });
 }
 
 /** For a cell that has been offered `count` values before this one. */
@@ -82,7 +94,10 @@ function storingRarely(extreme: Extreme, type: DataType): Implementation {
       name: extreme,
       fields: { value: valueField(type) },
       update: ({ value }, { args, count }) => keepBetter(extreme, value, count, args[0]!),
-      shortcut: { accepts: ({ value }, { args, count }) => surelyLoses(extreme, args[0]!, value, count) },
+      shortcut: {
+        expect: ({ value }, { args, count }, decline) =>
+          expectLoser(extreme, args[0]!, value, { count, tiesMatter: false }, decline),
+      },
       combine: ({ value }, other, { own }) => keepBetter(extreme, value, own, other.value.get()),
     }),
     ignoresRepeats: true,
@@ -103,7 +118,10 @@ export function argumentAt(extreme: Extreme): AggregateFunction {
       fields,
       ordered: true,
       update: (state, { args, row, count }) => offer(state, count, args[0]!, args[1]!, row),
-      shortcut: { accepts: ({ key }, { args, count }) => surelyLoses(extreme, args[1]!, key, count) },
+      shortcut: {
+        expect: ({ key }, { args, count }, decline) =>
+          expectLoser(extreme, args[1]!, key, { count, tiesMatter: true }, decline),
+      },
       combine: (state, other, { own }) =>
         offer(state, own, other.value.get(), other.key.get(), other.row.get()),
     });

@@ -72,7 +72,7 @@ export function valueField(type: DataType, initial?: bigint | number): StateFiel
       get: () =>
         new SqlValue(
           type,
-          cells.map((cell) => cell.get()),
+          partsOf(type).map((_, i) => cells[i]!.get()),
         ),
       set: (value) => {
         if (holdsBytes(type)) new StateBuffer(cells).assign(value.bytes);

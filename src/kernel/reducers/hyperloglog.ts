@@ -143,7 +143,7 @@ const hyperLogLog = reducer({
   fields: { sketch: bufferField(REGISTERS + SPARSE_BYTES) },
   update: ({ sketch }, { args }) => add(sketch, codeOf(args[0]!)),
   shortcut: {
-    accepts: ({ sketch }) => isDense(sketch),
+    expect: ({ sketch }, _, decline) => decline(isDense(sketch).not()),
     update: ({ sketch }, { args }) => raiseRegister(sketch.get().address, codeOf(args[0]!)),
   },
   combine: ({ sketch }, other) =>

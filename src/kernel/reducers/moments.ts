@@ -1,4 +1,4 @@
-import { type Cell, type F64, f64, type I32, increment, when } from '../../wasm/index.ts';
+import { type Cell, type F64, f64, type I32, type I64, increment, when } from '../../wasm/index.ts';
 import type { SqlValue } from '../values/value.ts';
 import { floatField, type StateField } from './fields.ts';
 import { asFloat, isFiniteFloat } from './numbers.ts';
@@ -27,6 +27,10 @@ export interface Moments {
 /** The shift moves to the mean this often, which bounds what an outlier in the first row can cancel. */
 const RECENTRING_ROWS = 256;
 
+function movesShift(count: I64): I32 {
+  return count.and(RECENTRING_ROWS - 1).isZero();
+}
+
 /**
  * Sums powers of `x - shift`, with a shift that stays near the mean: the first value, and later the mean so
  * far. That is as stable as Welford's method without its division in every row, and constant input gives
@@ -43,6 +47,16 @@ export function fromMoments(family: MomentFamily, finalize: (moments: Moments) =
     shifts: eachVariable((v) => state[`shift_${v}`]!.get()),
     sums: { ...named(terms, (term) => state[`sum_${term}`]!.get()), '': count },
   });
+
+  const valuesOf = (args: readonly SqlValue[]): Named => eachVariable((_, i) => asFloat(args[i]!));
+
+  const addRow = (state: Cells, values: Named): void => {
+    const deviations = eachVariable((v) => values[v]!.sub(state[`shift_${v}`]!.get()));
+    for (const term of terms) {
+      const product = [...term].map((v) => deviations[v]!).reduce((a, b) => a.mul(b));
+      increment(state[`sum_${term}`]!, product);
+    }
+  };
 
   /** Stores the total of the parts, about their common mean. */
   const recentre = (state: Cells, parts: readonly ShiftedSums[]): void => {
@@ -66,8 +80,8 @@ export function fromMoments(family: MomentFamily, finalize: (moments: Moments) =
       name,
       fields: Object.fromEntries(fieldNames.map((field) => [field, floatField()])),
       update(state, { args, count }) {
-        const values = eachVariable((_, i) => asFloat(args[i]!));
-        when(count.and(RECENTRING_ROWS - 1).isZero(), () =>
+        const values = valuesOf(args);
+        when(movesShift(count), () =>
           when(
             count.isZero(),
             () => {
@@ -76,11 +90,11 @@ export function fromMoments(family: MomentFamily, finalize: (moments: Moments) =
             () => recentre(state, [read(state, count.toF64())]),
           ),
         );
-        const deviations = eachVariable((v) => values[v]!.sub(state[`shift_${v}`]!.get()));
-        for (const term of terms) {
-          const product = [...term].map((v) => deviations[v]!).reduce((a, b) => a.mul(b));
-          increment(state[`sum_${term}`]!, product);
-        }
+        addRow(state, values);
+      },
+      shortcut: {
+        expect: (_, { count }, decline) => decline(movesShift(count)),
+        update: (state, { args }) => addRow(state, valuesOf(args)),
       },
       combine: (state, other, counts) =>
         when(

@@ -69,6 +69,10 @@ function valueAt(
       keepsNulls: [...args.keys()].slice(keepsNulls ? 0 : 1),
       ordered: true,
       update: (state, input) => offer(state, input.count, input.args, input.row),
+      shortcut:
+        end === 'first' && order.length === 0
+          ? { expect: (state, { row }, decline) => decline(row.lt(state.row.get())) }
+          : undefined,
       combine: (state, other, { own }) =>
         offer(
           state,

@@ -1,5 +1,5 @@
 import type { Aggregate } from '../../sql/plan.ts';
-import type { I32, I64 } from '../../wasm/index.ts';
+import type { I32, I64, Jump } from '../../wasm/index.ts';
 import type { SqlValue } from '../values/value.ts';
 import type { StateField } from './fields.ts';
 import type { Passes } from './passes/passes.ts';
@@ -38,8 +38,9 @@ export interface Reducer<F extends Fields = Fields> {
   readonly neutral?: bigint | number;
   /** Stands in for `update` on most rows. It makes no calls, around which V8 would spill every register. */
   readonly shortcut?: {
-    accepts(state: State<F>, input: Input): I32;
-    /** Absent if an accepted row changes nothing. */
+    /** Declines a row that needs `update`. It sees skipped rows too, and then `decline` does not jump. */
+    expect(state: State<F>, input: Input, decline: Jump): void;
+    /** Absent if the other rows change nothing. */
     update?(state: State<F>, input: Input): void;
   };
   /** While its first field is the only one that takes room, `update` only adds the integer argument to it. */

@@ -8,7 +8,6 @@ import {
   i32,
   i64,
   int64,
-  leave,
   routine,
   uint8,
   variable,
@@ -68,33 +67,40 @@ export function bytesEqual(a: Bytes, b: Bytes): I32 {
   return equal.get();
 }
 
-const compare = routine('compareBytes', [I32, I32, I32, I32], [I32], (a, aLength, b, bLength) => {
-  const common = aLength.min(bLength);
+/** `compareBytes` without a call. */
+export function compareInline(a: Bytes, b: Bytes): I32 {
+  const common = a.length.min(b.length);
+  const order = variable(a.length.sub(b.length));
   forRange(0, common, 8, (at, next, exit) => {
-    const difference = int64.load(a.add(at)).xor(int64.load(b.add(at)));
+    const difference = int64.load(a.address.add(at)).xor(int64.load(b.address.add(at)));
     next(difference.isZero());
     const first = at.add(difference.trailingZeros().toI32().shrU(3));
     exit(first.geU(common));
-    leave(uint8.load(a.add(first)).sub(uint8.load(b.add(first))));
+    order.set(uint8.load(a.address.add(first)).sub(uint8.load(b.address.add(first))));
+    exit();
   });
-  return aLength.sub(bLength);
-});
+  return order.get();
+}
+
+const compare = routine('compareBytes', [I32, I32, I32, I32], [I32], (a, aLength, b, bLength) =>
+  compareInline({ address: a, length: aLength }, { address: b, length: bLength }),
+);
 
 /** Negative, zero or positive, comparing as unsigned bytes. */
 export function compareBytes(a: Bytes, b: Bytes): I32 {
   return compare(a.address, a.length, b.address, b.length);
 }
 
-/** Whether `a` sorts before `b` by a byte among the first eight of both. */
-export function startsLower(a: Bytes, b: Bytes): I32 {
+/** Jumps if `a` sorts before `b` by a byte among the first eight of both. */
+export function ifStartsLower(a: Bytes, b: Bytes, lower: Jump): void {
   const [left, right] = [int64.load(a.address), int64.load(b.address)];
   // With no difference this is 64, which shifts by nothing and finds equal bytes.
   const sameBits = left.xor(right).trailingZeros();
   const differingByte = i64(0xff).shl(sameBits.and(~7));
   const sameBytes = sameBits.toI32().shrU(3);
-  return left
-    .and(differingByte)
-    .ltU(right.and(differingByte))
-    .and(sameBytes.ltU(a.length))
-    .and(sameBytes.ltU(b.length));
+  block((unsure) => {
+    unsure(sameBytes.geU(a.length));
+    unsure(sameBytes.geU(b.length));
+    lower(left.and(differingByte).ltU(right.and(differingByte)));
+  });
 }
