@@ -83,6 +83,14 @@ function comparison(result: I32, opposite?: () => I32): I32 {
   return result;
 }
 
+/** The order of floats has no opposites, since NaN is neither below nor above. */
+const OPPOSITES = new Map(
+  Object.entries({ eq: 'ne', lt_s: 'ge_s', le_s: 'gt_s', lt_u: 'ge_u', le_u: 'gt_u' }).flatMap(([a, b]) => [
+    [a, b],
+    [b, a],
+  ]),
+);
+
 abstract class Scalar extends Value {
   protected unary(operation: string): this {
     return apply(kindOf(this), `${this.type}.${operation}`, [this]);
@@ -93,7 +101,11 @@ abstract class Scalar extends Value {
   }
 
   protected compare(operation: string, other: Like<this>): I32 {
-    return comparison(apply(I32, `${this.type}.${operation}`, [this, coerce(kindOf(this), other)]));
+    const opposite = OPPOSITES.get(operation);
+    return comparison(
+      apply(I32, `${this.type}.${operation}`, [this, coerce(kindOf(this), other)]),
+      opposite === undefined ? undefined : () => this.compare(opposite, other),
+    );
   }
 
   add(other: Like<this>): this {
@@ -208,7 +220,15 @@ export class I32 extends Integer {
 
   /** Logical negation. */
   not(): I32 {
-    return comparisons.get(this)?.() ?? this.isZero();
+    if (!comparisons.has(this)) return this.isZero();
+    return comparisons.get(this)?.() ?? comparison(this.isZero(), () => this);
+  }
+  protected override binary(operation: string, other: Like<this>): this {
+    const result = super.binary(operation, other);
+    const isLogic = operation === 'and' || operation === 'or';
+    if (isLogic && other instanceof I32 && comparisons.has(this) && comparisons.has(other))
+      comparison(result);
+    return result;
   }
   /** Chooses without a branch. For integers that takes a mask: Node 20 compiles their `select` to a branch. */
   select<T extends Value>(ifTrue: T, ifFalse: T): T {

@@ -10,8 +10,9 @@ import { isAmong } from './membership.ts';
 import { branchless, type Evaluate, type Operation, type Operations } from './operation.ts';
 import { equalsText } from './text/search.ts';
 
-/** `other` is the value of `expression`, whose text allows a quicker test if it is a literal. */
+/** `other` is the value of `expression`, which allows a quicker test if it is a literal. */
 function equals(value: SqlValue, other: SqlValue, expression: Expression): I32 {
+  if (isNumberLiteral(expression)) return value.float.eq(other.float);
   const text = textOf(expression);
   return text === undefined ? isEqual(value, other) : equalsText(value.bytes, text);
 }
@@ -25,8 +26,16 @@ function equalTo(value: SqlValue, expression: Expression, evaluate: Evaluate): S
   return compared(equals(value, other, expression), value, other);
 }
 
-function atMost(a: SqlValue, b: SqlValue): SqlValue {
-  return compared(isLess(b, a).not(), a, b);
+/** `a` and `b` are the values of `left` and `right`. A literal that is not NaN spares the test for NaN. */
+function isBelow(a: SqlValue, b: SqlValue, left?: Expression, right?: Expression): I32 {
+  if (isNumberLiteral(right)) return a.float.lt(b.float);
+  return isNumberLiteral(left) ? a.float.ge(b.float).not() : isLess(a, b);
+}
+
+function isNumberLiteral(expression: Expression | undefined): boolean {
+  return (
+    expression?.kind === 'literal' && typeof expression.value === 'number' && !Number.isNaN(expression.value)
+  );
 }
 
 /** Up to this many constants are compared one by one. */
@@ -56,13 +65,16 @@ function extreme(beats: (a: SqlValue, b: SqlValue) => I32): Operation {
 export const COMPARISONS: Operations = {
   '=': branchless(({ args }, a, b) => equals(a, b, args[1]!)),
   '<>': branchless(({ args }, a, b) => equals(a, b, args[1]!).not()),
-  '<': branchless((_, a, b) => isLess(a, b)),
-  '>': branchless((_, a, b) => isLess(b, a)),
-  '<=': branchless((_, a, b) => isLess(b, a).not()),
-  '>=': branchless((_, a, b) => isLess(a, b).not()),
+  '<': branchless(({ args }, a, b) => isBelow(a, b, args[0], args[1])),
+  '>': branchless(({ args }, a, b) => isBelow(b, a, args[1], args[0])),
+  '<=': branchless(({ args }, a, b) => isBelow(b, a, args[1], args[0]).not()),
+  '>=': branchless(({ args }, a, b) => isBelow(a, b, args[0], args[1]).not()),
   between: ({ args }, evaluate) => {
-    const [value, low, high] = args.map(evaluate);
-    return connect(false, atMost(low!, value!), atMost(value!, high!));
+    const [value, low, high] = args.map(evaluate) as [SqlValue, SqlValue, SqlValue];
+    const tooLow = compared(isBelow(value, low, args[0], args[1]), value, low);
+    const tooHigh = compared(isBelow(high, value, args[2], args[0]), high, value);
+    const outside = connect(true, tooLow, tooHigh);
+    return new SqlValue(BOOLEAN, [outside.boolean.not()], outside.isNull);
   },
   is_distinct_from: ({ args }, evaluate) => {
     const [a, b] = args.map(evaluate) as [SqlValue, SqlValue];

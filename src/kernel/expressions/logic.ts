@@ -23,9 +23,10 @@ function is(value: SqlValue, truth: boolean): I32 {
 
 /** Three-valued OR where true is `decisive`, and AND where false is. */
 export function connect(decisive: boolean, a: SqlValue, b: SqlValue): SqlValue {
+  const isUnknown = anyOf([a.isNull, b.isNull]);
+  if (isUnknown === undefined) return new SqlValue(BOOLEAN, [a.boolean[decisive ? 'or' : 'and'](b.boolean)]);
   const isDecided = is(a, decisive).or(is(b, decisive));
-  const isNull = anyOf([a.isNull, b.isNull])?.and(isDecided.not());
-  return new SqlValue(BOOLEAN, [decisive ? isDecided : isDecided.not()], isNull);
+  return new SqlValue(BOOLEAN, [decisive ? isDecided : isDecided.not()], isUnknown.and(isDecided.not()));
 }
 
 function connective(decisive: boolean): Operation {
