@@ -1,5 +1,5 @@
 import type { Tuning } from '../core/query.ts';
-import { BOOLEAN, byteWidth, type DataType, INT32, INT64, NULL } from '../core/types.ts';
+import { BOOLEAN, type DataType, INT32, INT64, NULL } from '../core/types.ts';
 import type { ColumnLayout } from '../core/vectors.ts';
 import type { Expression, Plan } from '../sql/plan.ts';
 import { exported, i32, i64 } from '../wasm/index.ts';
@@ -7,6 +7,7 @@ import { evaluate } from './expressions/evaluate.ts';
 import { Accumulators } from './groups/accumulators.ts';
 import { type Payload, StateLayout } from './groups/state.ts';
 import { type KeyColumn, KeyLayout } from './keys/layout.ts';
+import { longestOf } from './keys/lengths.ts';
 import { RecordLayout } from './partitions/records.ts';
 import type { Passes } from './reducers/passes/passes.ts';
 import { generateProgram } from './runtime/program.ts';
@@ -77,7 +78,7 @@ export class Blueprint {
       ...plan.keys.map((key, i) => ({
         type: key.type,
         nullable: spec.role !== undefined || this.isNullable(key) || this.isLeftOut(i),
-        longest: isResident || spec.keyMode === 'serialized' ? UNPACKED : this.longestOf(key),
+        longest: isResident || spec.keyMode === 'serialized' ? UNPACKED : longestOf(key, spec.shape),
         uniform:
           key.type.kind === 'fixedBinary' ||
           (key.kind === 'column' && spec.shape.columns[key.index]!.uniform),
@@ -163,26 +164,5 @@ export class Blueprint {
       }),
     );
     return nullable;
-  }
-
-  private longestOf(expression: Expression): number {
-    const width = byteWidth(expression.type);
-    if (width !== undefined) return width;
-    switch (expression.kind) {
-      case 'column':
-        return this.spec.shape.columns[expression.index]!.longest;
-      case 'literal': {
-        const { value } = expression;
-        return typeof value === 'string' || value instanceof Uint8Array ? Buffer.byteLength(value) : 0;
-      }
-      case 'case':
-        return Math.max(
-          ...expression.branches.map(({ result }) => this.longestOf(result)),
-          this.longestOf(expression.otherwise),
-        );
-      case 'call':
-      case 'cast':
-        return UNPACKED;
-    }
   }
 }

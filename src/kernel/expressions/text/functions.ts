@@ -23,7 +23,13 @@ import { bytesVariable, chooseBytes, concatenate, EMPTY, StringBuilder, slice } 
 import { changeCase } from './case.ts';
 import { like } from './like.ts';
 import { endsWithText, find, startsWithText } from './search.ts';
-import { characterWidth, countCharacters, isContinuation, skipCharacters } from './utf8.ts';
+import {
+  charactersBetween,
+  characterWidth,
+  countCharacters,
+  isContinuation,
+  skipCharacters,
+} from './utf8.ts';
 
 /** An operation that gives a string. */
 export function yieldingText(compute: (site: Site, ...args: SqlValue[]) => Bytes): Operation {
@@ -44,8 +50,8 @@ function lengthOf(text: Bytes): I64 {
 
 /** The characters between two positions that count from 0, and may lie outside the text. */
 function characters(text: Bytes, from: I64, to: I64): Bytes {
-  const rest = slice(text, skipCharacters(text, from));
-  return slice(rest, i32(0), skipCharacters(rest, to.sub(from.max(0))));
+  const inAnyText = (end: I64): I32 => clamp(end, 0n, 2n ** 31n - 1n).toI32();
+  return charactersBetween(text, inAnyText(from), inAnyText(to));
 }
 
 /** A count that is taken from the text's length if it is negative. */

@@ -102,6 +102,17 @@ export function skipCharacters({ address, length }: Bytes, count: I64): I32 {
   );
 }
 
+/** The characters between two positions that count from 0, and may lie past the end. */
+export function charactersBetween({ address, length }: Bytes, from: I32, to: I32): Bytes {
+  const end = variable(to.min(length));
+  const start = variable(from.min(length));
+  when(isSurelyAscii({ address, length: end.get() }).not(), () => {
+    start.set(walk(address, length, from));
+    end.set(start.get().add(walk(address.add(start.get()), length.sub(start.get()), to.sub(from))));
+  });
+  return { address: address.add(start.get()), length: end.get().sub(start.get()) };
+}
+
 /** The bytes in the character at `at`: from 1 to 4, and never past `end`, whatever the text holds. */
 export function characterWidth(at: I32, end: I32): I32 {
   const leadingOnes = uint8.load(at).xor(0xff).leadingZeros().sub(24);
