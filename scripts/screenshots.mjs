@@ -6,7 +6,7 @@ import { chromium } from 'playwright-core';
 
 const executablePath = process.env.CHROMIUM ?? String(execSync('command -v chromium')).trim();
 const browser = await chromium.launch({ executablePath });
-const service = spawn(process.execPath, ['dist/src/cli/main.js', 'serve'], {
+const service = spawn(process.execPath, ['dist/bundle/cli.js', 'serve'], {
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 

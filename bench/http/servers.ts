@@ -30,7 +30,7 @@ export async function* withServers<Row>(
   const directory = await mkdtemp(join(tmpdir(), 'swissagg-bench-'));
   const settings = { SWISSAGG_THREADS: String(threads), SWISSAGG_DATA_DIR: directory };
   try {
-    const ours = await start(['dist/src/cli/main.js', 'serve'], settings, stop.signal);
+    const ours = await start(['dist/bundle/cli.js', 'serve'], settings, stop.signal);
     const peer = await start(['build/bench/http/peer-server.js'], settings, stop.signal);
     yield* use(({ name, sql }) => ({
       swissagg: `${ours}/v1/aggregate?${new URLSearchParams({ sql })}`,

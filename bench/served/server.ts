@@ -18,7 +18,7 @@ export class Server {
   static async start(threads: number, memory: string): Promise<Server> {
     const directory = mkdtempSync(join(tmpdir(), 'swissagg-bench-'));
     const flags = ['--host', '127.0.0.1', '--port', '0', '--threads', String(threads), '--memory', memory];
-    const child = fork('dist/src/cli/main.js', ['serve', ...flags], {
+    const child = fork('dist/bundle/cli.js', ['serve', ...flags], {
       execArgv: ['--import', new URL('inside.js', import.meta.url).href],
       env: { TMPDIR: tmpdir(), SWISSAGG_DATA_DIR: directory },
       stdio: ['ignore', 'pipe', 'inherit', 'ipc'],

@@ -12,7 +12,7 @@ import { MANIFEST } from '../../src/core/manifest.ts';
 import { SAMPLE, SMALL, startService, wideBody } from '../server/service.ts';
 import { column, encodeTable, TYPES } from '../support/index.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../dist/bundle/cli.js', import.meta.url));
 const SUMS = ['--by', 'k', '--agg', 'sum(v)', '--order', 'k'];
 
 const folder = mkdtempSync(join(tmpdir(), 'swissagg-'));

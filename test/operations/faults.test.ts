@@ -149,7 +149,7 @@ test('queries that start together spread over the arenas of a large budget', asy
 
 /** The real binary, under a shell's limits. */
 async function serve(limits, ...flags) {
-  const command = [process.execPath, 'dist/src/cli/main.js', 'serve', '--port', '0', ...flags];
+  const command = [process.execPath, 'dist/bundle/cli.js', 'serve', '--port', '0', ...flags];
   const server = spawn('sh', ['-c', `${limits}; exec "$@"`, 'sh', ...command]);
   onTestFinished(() => void server.kill('SIGKILL'));
   const [line] = await once(createInterface(server.stdout), 'line');

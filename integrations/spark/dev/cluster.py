@@ -17,7 +17,7 @@ from pyspark.sql import SparkSession
 
 PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE.parents[1]
-CLI = ["node", str(ROOT / "dist/src/cli/main.js")]
+CLI = ["node", str(ROOT / "dist/bundle/cli.js")]
 EXECUTORS = 2
 
 

@@ -66,7 +66,7 @@ export async function serve([program, ...args]: readonly string[], options: Spaw
 }
 
 export const serveCheckout = (...flags: string[]) =>
-  serve([process.execPath, join(CHECKOUT, 'dist/src/cli/main.js'), 'serve', ...flags]);
+  serve([process.execPath, join(CHECKOUT, 'dist/bundle/cli.js'), 'serve', ...flags]);
 
 /** The working tree as a fresh clone would have it: nothing installed and nothing built. */
 export async function freshCopy() {
