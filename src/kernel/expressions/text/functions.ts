@@ -48,12 +48,6 @@ function lengthOf(text: Bytes): I64 {
   return countCharacters(text).toI64U();
 }
 
-/** The characters between two positions that count from 0, and may lie outside the text. */
-function characters(text: Bytes, from: I64, to: I64): Bytes {
-  const inAnyText = (end: I64): I32 => clamp(end, 0n, 2n ** 31n - 1n).toI32();
-  return charactersBetween(text, inAnyText(from), inAnyText(to));
-}
-
 /** A count that is taken from the text's length if it is negative. */
 function fromEitherEnd(text: Bytes, count: I64, otherwise: I64): I64 {
   return choose(
@@ -70,7 +64,7 @@ const substr = yieldingText(({ args }, { bytes: text }, start, count) => {
     ? position(start).sub(1)
     : fromEitherEnd(text, position(start), position(start).sub(1));
   const last = first.add(position(count));
-  return characters(text, first.min(last), first.max(last));
+  return charactersBetween(text, first.min(last), first.max(last));
 });
 
 function trim(sides: { left?: true; right?: true }): Operation {
@@ -180,7 +174,7 @@ const splitPart = yieldingText((_, { bytes: text }, { bytes: separator }, nth) =
   const index = position(nth);
   const nthCharacter = (): Bytes => {
     const at = fromEitherEnd(text, index, index.sub(1));
-    return characters(text, at, at.add(1));
+    return charactersBetween(text, at, at.add(1));
   };
   return chooseBytes(separator.length.isZero(), nthCharacter, () => nthPiece(text, separator, index));
 });

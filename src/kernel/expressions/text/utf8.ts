@@ -19,6 +19,7 @@ import {
 import { constantBytes } from '../../runtime/constants.ts';
 import { lowBytes } from '../../values/bytes.ts';
 import type { Bytes } from '../../values/value.ts';
+import { clamp } from '../numbers/integers.ts';
 
 export const VECTOR_BYTES = 16;
 const ONES_THEN_ZEROS = new Uint8Array(2 * VECTOR_BYTES).fill(0xff, 0, VECTOR_BYTES);
@@ -102,8 +103,10 @@ export function skipCharacters({ address, length }: Bytes, count: I64): I32 {
   );
 }
 
-/** The characters between two positions that count from 0, and may lie past the end. */
-export function charactersBetween({ address, length }: Bytes, from: I32, to: I32): Bytes {
+/** The characters between two ascending positions that count from 0, and may lie outside the text. */
+export function charactersBetween({ address, length }: Bytes, lower: I64, upper: I64): Bytes {
+  const inAnyText = (position: I64): I32 => clamp(position, 0n, 2n ** 31n - 1n).toI32();
+  const [from, to] = [inAnyText(lower), inAnyText(upper)];
   const end = variable(to.min(length));
   const start = variable(from.min(length));
   when(isSurelyAscii({ address, length: end.get() }).not(), () => {
