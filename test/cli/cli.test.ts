@@ -5,14 +5,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
 import { tableFromIPC, tableToIPC } from 'apache-arrow';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { MANIFEST } from '../../src/core/manifest.ts';
 import { SAMPLE, SMALL, startService, wideBody } from '../server/service.ts';
+import { MAIN } from '../support/command.ts';
 import { column, encodeTable, TYPES } from '../support/index.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/bundle/cli.js', import.meta.url));
 const SUMS = ['--by', 'k', '--agg', 'sum(v)', '--order', 'k'];
 
 const folder = mkdtempSync(join(tmpdir(), 'swissagg-'));

@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createEngine } from '../../src/index.ts';
 import { Arena } from '../../src/memory/arena.ts';
+import { MAIN } from '../support/command.ts';
 import { column, decodeResult, encodeTable, TYPES } from '../support/index.ts';
 import { workers } from './workers.ts';
 
@@ -149,7 +150,7 @@ test('queries that start together spread over the arenas of a large budget', asy
 
 /** The real binary, under a shell's limits. */
 async function serve(limits, ...flags) {
-  const command = [process.execPath, 'dist/bundle/cli.js', 'serve', '--port', '0', ...flags];
+  const command = [process.execPath, MAIN, 'serve', '--port', '0', ...flags];
   const server = spawn('sh', ['-c', `${limits}; exec "$@"`, 'sh', ...command]);
   onTestFinished(() => void server.kill('SIGKILL'));
   const [line] = await once(createInterface(server.stdout), 'line');

@@ -4,10 +4,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-
-export const MAIN = fileURLToPath(new URL('../../dist/bundle/cli.js', import.meta.url));
+import { MAIN } from '../support/command.ts';
 
 /** It is removed when the test ends. */
 export function scratchDirectory() {
