@@ -1,32 +1,33 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { createEngine } from 'swissagg';
-import { type Contender, type Setting, timed } from './contender.ts';
+import { type Attempt, type Contender, type Setting, timed } from './contender.ts';
 
 /** The most that `readFileSync` reads. */
 const WHOLE_FILE_BYTES = 2 ** 31 - 1;
 
-/** Timed from IPC bytes to IPC bytes. */
+/** Timed from IPC bytes to IPC bytes. Data too large for one buffer goes in and comes out in chunks. */
 export async function open({ file, threads }: Setting): Promise<Contender> {
-  const input = await preload(file);
+  const input: Uint8Array | Uint8Array[] =
+    statSync(file).size <= WHOLE_FILE_BYTES
+      ? readFileSync(file)
+      : await createReadStream(file, { highWaterMark: 2 ** 26 }).toArray();
   const engine = await createEngine({ threads });
+
+  function whole(sql: string): Attempt {
+    const answer = (): Promise<Uint8Array> => engine.aggregate(input, sql);
+    return { answer, time: () => timed(answer) };
+  }
+
+  function inChunks(sql: string): Attempt {
+    const chunks = (): AsyncIterable<Uint8Array> => engine.aggregateToStream(input, sql);
+    // The chunks are kept, as the peers keep their results.
+    return { answer: async () => chunks(), time: () => timed(() => Readable.from(chunks()).toArray()) };
+  }
+
   return {
     version: JSON.parse(readFileSync('package.json', 'utf8')).version,
-    attempts({ sql }) {
-      const answer = (): Promise<Uint8Array> => engine.aggregate(input(), sql);
-      return [{ answer, time: () => timed(answer) }];
-    },
+    attempts: ({ sql }) => [Array.isArray(input) ? inChunks(sql) : whole(sql)],
     close: () => engine.close(),
-  };
-}
-
-/** A file too large for one buffer is kept in chunks, and streamed from them. */
-async function preload(file: string): Promise<() => Uint8Array | AsyncIterable<Uint8Array>> {
-  if (statSync(file).size <= WHOLE_FILE_BYTES) {
-    const bytes = readFileSync(file);
-    return () => bytes;
-  }
-  const chunks: Uint8Array[] = await createReadStream(file, { highWaterMark: 2 ** 26 }).toArray();
-  return async function* () {
-    yield* chunks;
   };
 }
