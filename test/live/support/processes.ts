@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
+import { MAIN } from '../../support/command.ts';
 
 export const CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -65,8 +66,7 @@ export async function serve([program, ...args]: readonly string[], options: Spaw
   return { url: `http://127.0.0.1:${port}`, port, stop };
 }
 
-export const serveCheckout = (...flags: string[]) =>
-  serve([process.execPath, join(CHECKOUT, 'dist/bundle/cli.js'), 'serve', ...flags]);
+export const serveCheckout = (...flags: string[]) => serve([process.execPath, MAIN, 'serve', ...flags]);
 
 /** The working tree as a fresh clone would have it: nothing installed and nothing built. */
 export async function freshCopy() {
